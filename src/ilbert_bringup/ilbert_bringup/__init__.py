@@ -1,0 +1,1 @@
+"""The ilbert command, replay and benchmarks."""

@@ -1,0 +1,3 @@
+from ilbert_bringup.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""One module for each benchmark. Each measures its baseline in the same run."""

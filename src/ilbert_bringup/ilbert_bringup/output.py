@@ -1,0 +1,32 @@
+"""What commands print. With `--json`, standard output is one JSON value and nothing else."""
+
+import json
+import sys
+from collections.abc import Mapping
+from typing import Annotated
+
+import typer
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+
+
+def note(message: str) -> None:
+    """Progress and remarks go to standard error."""
+    print(message, file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, allow_nan=False))
+
+
+def report(figures: Mapping[str, object], as_json: bool, indent: str = "") -> None:
+    """A benchmark's figures, as JSON or a line each."""
+    if as_json:
+        print_json(figures)
+        return
+    for name, value in figures.items():
+        if isinstance(value, Mapping):
+            print(f"{indent}{name}:")
+            report(value, as_json, indent + "  ")
+        else:
+            print(f"{indent}{name}: {value:.4g}" if isinstance(value, float) else f"{indent}{name}: {value}")

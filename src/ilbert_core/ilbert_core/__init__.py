@@ -1,0 +1,1 @@
+"""The vocabulary of ilbert: tasks, tracks, the world model, conditions, skills, and their files."""

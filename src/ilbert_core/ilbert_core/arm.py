@@ -1,0 +1,78 @@
+"""What the executor asks of an arm, and what an arm reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Protocol
+
+from ilbert_core.geometry import Pose
+
+MAX_GAP = 0.08  # m, the Franka hand wide open
+EMPTY_GAP = 0.004  # m; fingers that close further than this have nothing between them
+
+
+class Motion(StrEnum):
+    """Each starts from wherever the arm is, even in the middle of another."""
+
+    REACH = "reach"  # open an empty gripper, go above the object, and descend to its grip point
+    GRASP = "grasp"  # finish that approach if need be, and close; fails on an empty gap
+    CARRY = "carry"  # lift the held object, and bring its centre to the target
+    RELEASE = "release"  # finish that carry if need be, open, and withdraw upwards
+    PARK = "park"  # go to the rest pose, out of the camera's way, keeping hold of any load
+    YIELD = "yield"  # back away from the point `target`, where a person is, keeping hold of any load
+    OPEN = "open"  # open the fingers where they are
+
+
+class Progress(StrEnum):
+    IDLE = "idle"
+    RUNNING = "running"  # also while the guard holds it
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Fault(StrEnum):
+    """Why a goal failed."""
+
+    OUT_OF_REACH = "out of reach"  # or outside the workspace, or not a number
+    BLOCKED = "blocked"  # no path clears the other things
+    UNGRASPABLE = "ungraspable"  # too wide, or toppled
+    MISSED = "missed"  # the fingers closed on nothing
+    ROBOT = "robot"  # a reflex, or the connection was lost
+
+
+@dataclass(frozen=True)
+class ArmGoal:
+    id: int  # rises with each goal; a new goal displaces the one before it
+    motion: Motion
+    object: str | None = None  # what is reached for or held
+    target: Pose | None = None  # the object's centre: where it is (reach, grasp) or is to be (carry, release)
+    objects: Mapping[str, Pose] = field(default_factory=dict)  # where everything is believed to be
+
+
+@dataclass(frozen=True)
+class ArmState:
+    time: float
+    gripper: Pose  # between the fingertips; upright means pointing down, and the fingers close along its y
+    gap: float = MAX_GAP
+    closed: bool = False  # the fingers have finished closing, and squeeze
+    joints: tuple[float, ...] = ()
+    parked: bool = False
+    goal: int = 0  # the goal that `progress`, `fault` and `reason` are about
+    progress: Progress = Progress.IDLE
+    fault: Fault | None = None
+    reason: str = ""
+    halted: str = ""  # in plain words, why the guard holds the arm still; empty while it may move
+
+    @property
+    def holding(self) -> bool:
+        return self.closed and self.gap > EMPTY_GAP
+
+
+class Arm(Protocol):
+    """Neither call blocks. The outcome shows in later `ArmState`s."""
+
+    def send(self, goal: ArmGoal) -> None: ...
+
+    def cancel(self, goal: int) -> None:
+        """Stop, keeping hold of any load, if that goal is still the current one."""

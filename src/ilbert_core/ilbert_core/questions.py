@@ -1,0 +1,64 @@
+"""What the robot asks when it cannot go on, and what a person can answer."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ilbert_core.actions import Action
+from ilbert_core.conditions import Range
+from ilbert_core.features import Feature
+from ilbert_core.tree import Address
+from ilbert_core.world_state import WorldState
+
+
+class Topic(StrEnum):
+    PRECONDITION = "precondition"  # Is this the right thing to do next?
+    POSTCONDITION = "postcondition"  # Did that work?
+    UNSEEN = "unseen"  # Where is it?
+    STUCK = "stuck"  # A step keeps failing, or cannot be tried.
+
+
+class Reply(StrEnum):
+    YES = "yes"  # the proposed action is right, or the action did work: widen its condition
+    OTHER = "other"  # no, do this action instead
+    SHOW = "show"  # none of these: the person will demonstrate the missing steps
+    RETRY = "retry"  # it did not work, or the person has put the scene right: try again, learning nothing
+    ABSENT = "absent"  # the unseen object is not in the cell
+    INSIDE = "inside"  # the unseen object is already inside the container that this action puts it in
+    QUIT = "quit"  # end the run
+
+
+@dataclass(frozen=True)
+class Answer:
+    reply: Reply
+    action: Action | None = None
+
+
+@dataclass(frozen=True)
+class Option:
+    """One button."""
+
+    answer: Answer
+    label: str
+    explanation: str = ""
+    objects: tuple[str, ...] = ()  # to highlight with it
+
+
+@dataclass(frozen=True)
+class Violation:
+    feature: Feature
+    value: float  # NaN where an object was never seen
+    allowed: Range
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str  # never used twice, so that no answer can be applied to another question
+    topic: Topic
+    text: str  # plain words: what is unusual, what the robot was trying to do, and the question
+    options: tuple[Option, ...]
+    world: WorldState  # at the moment of asking
+    action: Action | None = None  # what it was trying to do
+    address: Address = ()  # the node that failed
+    violations: tuple[Violation, ...] = ()  # the numbers behind the words
+    objects: tuple[str, ...] = ()  # to highlight in the picture
+    show: str = ""  # for a missing step: what to demonstrate, and where to stop

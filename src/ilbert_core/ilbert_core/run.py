@@ -1,0 +1,29 @@
+"""How a run stands."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ilbert_core.behaviours import Behaviour
+from ilbert_core.questions import Question
+from ilbert_core.tree import Address
+
+
+class Phase(StrEnum):
+    IDLE = "idle"  # no run was asked for, or it was ended
+    RUNNING = "running"
+    NEEDS_HELP = "needs_help"  # a question is open
+    WAITING = "waiting"  # answered: it goes on when no hand is near and the countdown has run out
+    DONE = "done"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class RunState:
+    phase: Phase = Phase.IDLE
+    doing: str = ""  # plain words: the action, or why the robot has paused
+    action: str = ""  # the running action's label, such as `carry trash`
+    branch: Address | None = None  # the running leaf of the tree
+    actions: tuple[str, ...] = ()  # the labels of all that were started in this run
+    question: Question | None = None
+    countdown: float | None = None  # seconds, while waiting with no hand near
+    behaviour: Behaviour = Behaviour.WORK

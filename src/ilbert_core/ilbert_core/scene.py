@@ -1,0 +1,104 @@
+"""The scene file: where the objects start in the simulated cell, and what disturbs the run."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from ilbert_core.actions import parse_label
+from ilbert_core.errors import BadInput, choices
+from ilbert_core.geometry import Pose
+from ilbert_core.task import Position, Task
+from ilbert_core.yaml_file import Strict, read_yaml
+
+SUNK = 0.02  # m below the table that an object's underside may be given; more is a mistake, not rounding
+
+
+class Placement(Strict):
+    """`[x, y, z]`, or `{position: [x, y, z], yaw: radians}`, or the same with `orientation: [x, y, z, w]`."""
+
+    position: Position
+    yaw: float = 0.0
+    orientation: tuple[float, float, float, float] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_position(cls, given: Any) -> Any:
+        return {"position": given} if isinstance(given, list | tuple) else given
+
+    @model_validator(mode="after")
+    def _one_rotation(self) -> "Placement":
+        if abs(self.yaw) > math.tau:
+            raise ValueError(f"a yaw of {self.yaw} looks like degrees. Give it in radians")
+        if self.orientation and (self.yaw or abs(math.hypot(*self.orientation) - 1) > 0.02):
+            raise ValueError("give either a yaw, or an orientation that is a unit quaternion x, y, z, w")
+        return self
+
+    @property
+    def pose(self) -> Pose:
+        if self.orientation:
+            return Pose(self.position, self.orientation)
+        return Pose.upright(self.position, self.yaw)
+
+
+class Event(Strict):
+    """Somebody moves an object, once, `after` seconds into an action."""
+
+    during: str
+    after: float = Field(0.0, ge=0)
+    move: str
+    to: Placement
+
+
+class Scene(Strict):
+    """An object of the task that is left out is not in the cell."""
+
+    objects: dict[str, Placement]
+    events: tuple[Event, ...] = ()
+
+    @classmethod
+    def of(cls, poses: dict[str, Pose], events: tuple[Event, ...] = ()) -> "Scene":
+        objects = {name: Placement(position=p.position, orientation=p.orientation) for name, p in poses.items()}
+        return cls(objects=objects, events=events)
+
+    @property
+    def poses(self) -> dict[str, Pose]:
+        return {name: placement.pose for name, placement in self.objects.items()}
+
+
+def read_scene(path: Path, task: Task) -> Scene:
+    """Read a scene, with its names spelt as the task spells them."""
+    scene = read_yaml(path, Scene)
+    objects: dict[str, Placement] = {}
+    for written, placement in scene.objects.items():
+        name = _placed(written, placement, task, f"{path}: objects.{written}")
+        if name in objects:
+            raise BadInput(f"{path}: objects.{written}: '{name}' is given twice")
+        objects[name] = placement
+    events = [_event(event, task, f"{path}: events.{index}") for index, event in enumerate(scene.events)]
+    return Scene(objects=objects, events=tuple(events))
+
+
+def _event(event: Event, task: Task, where: str) -> Event:
+    try:
+        verb, name = parse_label(event.during, task)
+    except BadInput as error:
+        raise BadInput(f"{where}.during: {error}") from error
+    if name is None:
+        raise BadInput(f"{where}.during: an event needs an action with an object, not '{event.during}'")
+    moved = _placed(event.move, event.to, task, where)
+    return Event(during=f"{verb} {name}", after=event.after, move=moved, to=event.to)
+
+
+def _placed(written: str, placement: Placement, task: Task, where: str) -> str:
+    name = task.object_named(written)
+    if name is None:
+        raise BadInput(f"{where}: '{written}' is not in the task; {choices(written, task.objects)}")
+    resting = task.objects[name].height / 2
+    if placement.orientation is None and placement.position[2] < resting - SUNK:
+        raise BadInput(
+            f"{where}: z = {placement.position[2]:g} puts it inside the table. "
+            f"A position is the object's centre, so on the table z is {resting:g}"
+        )
+    return name

@@ -1,0 +1,148 @@
+"""The task file: which objects there are, their shapes, and their markers."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from ilbert_core.geometry import MAX_COORDINATE, Point, Pose
+from ilbert_core.yaml_file import Strict, read_yaml
+
+MAX_OBJECTS = 32
+MAX_FIXTURES = 64
+MAX_SIZE = 3.0  # m; a side longer than any table was written in another unit
+WALL = 0.005  # m, a container's walls and floor
+GRIP_DEPTH = 0.02  # m below an item's top: a finger pad's length, which leaves the palm clear of it
+RESERVED = ("time", "wrist", "thumb", "index", "hand", "action")  # these name columns and features
+
+Face = Literal["top", "+x", "-x", "+y", "-y"]
+
+
+def _size(size: Point) -> Point:
+    if min(size) <= 0:
+        raise ValueError(f"every side must be above zero, not {list(size)}")
+    if max(size) > MAX_SIZE:
+        raise ValueError(f"{list(size)} looks like millimetres or centimetres. Give sizes in metres")
+    return size
+
+
+def _position(position: Point) -> Point:
+    if max(map(abs, position)) > MAX_COORDINATE:
+        raise ValueError(f"{list(position)} looks like millimetres or centimetres. Give positions in metres")
+    return position
+
+
+def _name(name: str) -> str:
+    if not (0 < len(name) <= 60 and name.isprintable() and name == name.strip() and column_name(name)):
+        raise ValueError(f"{name[:70]!r} is not a name of 1 to 60 printable characters")
+    if column_name(name) in RESERVED:
+        raise ValueError(f"'{name}' is reserved. Choose a name other than {', '.join(RESERVED)}")
+    return name
+
+
+Size = Annotated[Point, AfterValidator(_size)]
+Position = Annotated[Point, AfterValidator(_position)]
+Name = Annotated[str, AfterValidator(_name)]
+MarkerId = Annotated[int, Field(ge=0)]
+MarkerSize = Annotated[float, Field(gt=0, le=0.5)]
+
+
+def column_name(name: str) -> str:
+    """A name as it is compared in files: letter case, spaces and underscores make no difference."""
+    return "_".join(name.lower().replace("_", " ").split())
+
+
+class Marker(Strict):
+    """One ArUco marker on an object. Without a `face` it is where the object's kind has it by default."""
+
+    id: MarkerId
+    face: Face | None = None
+    offset: tuple[float, float] | None = None  # from the face's centre: right and up, as one looks at it
+    size: MarkerSize | None = None
+
+
+class Shape(Strict):
+    """One movable object."""
+
+    kind: Literal["item", "container", "lid"]
+    size: Size
+    marker: MarkerId | None = None
+    marker_size: MarkerSize | None = None
+    markers: tuple[Marker, ...] = Field((), max_length=12)  # further ones
+    handle: Size = (0.03, 0.03, 0.03)  # a lid's
+    mass: float = Field(0.05, gt=0, le=3.0)  # kg, up to the Panda's payload
+
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        if not self.all_markers:
+            raise ValueError("needs a `marker` (its ArUco id) or a list of `markers`")
+        if self.kind == "lid" and self.size[2] <= self.handle[2]:
+            raise ValueError(f"a lid's size includes its handle, which is {self.handle[2]} m high")
+        return self
+
+    @property
+    def all_markers(self) -> tuple[Marker, ...]:
+        return self.markers if self.marker is None else (Marker(id=self.marker), *self.markers)
+
+    @property
+    def width(self) -> float:
+        """The shorter horizontal side."""
+        return min(self.size[:2])
+
+    @property
+    def height(self) -> float:
+        return self.size[2]
+
+    @property
+    def surface(self) -> float:
+        """How far above the centre another object rests: on the top, the rim, or a lid's plate."""
+        return self.height / 2 - (self.handle[2] if self.kind == "lid" else 0.0)
+
+    @property
+    def grip_height(self) -> float:
+        """How far above the centre the point between the fingertips is, when the gripper holds it."""
+        depth = self.handle[2] / 2 if self.kind == "lid" else min(GRIP_DEPTH, self.height / 2)
+        return self.height / 2 - depth
+
+    def grip_point(self, pose: Pose) -> Point:
+        return pose.shifted(z=self.grip_height).position
+
+
+class Fixture(Strict):
+    """A fixed box, square to the axes."""
+
+    position: Position
+    size: Size
+
+
+class Task(Strict):
+    name: str = "task"
+    objects: dict[Name, Shape] = Field(min_length=1, max_length=MAX_OBJECTS)
+    fixtures: dict[Name, Fixture] = Field({}, max_length=MAX_FIXTURES)
+    dictionary: str = Field("DICT_4X4_50", pattern=r"^DICT_\w+$")
+    marker_size: MarkerSize = 0.04  # less on a face where that does not fit
+
+    @model_validator(mode="after")
+    def _distinct(self) -> Self:
+        owners: dict[int, str] = {}
+        for name, shape in self.objects.items():
+            for marker in shape.all_markers:
+                if marker.id in owners:
+                    raise ValueError(
+                        f"marker id {marker.id} is used twice, on '{owners[marker.id]}' and on '{name}'. "
+                        "Give each marker its own id"
+                    )
+                owners[marker.id] = name
+        names = [column_name(name) for name in (*self.objects, *self.fixtures)]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"two things are called '{name}'. Give each its own name")
+        return self
+
+    def object_named(self, written: str) -> str | None:
+        """The object that a person meant by `written`, whatever its letter case and spacing."""
+        return next((name for name in self.objects if column_name(name) == column_name(written)), None)
+
+
+def read_task(path: Path) -> Task:
+    return read_yaml(path, Task)

@@ -1,0 +1,196 @@
+"""The tracks CSV, read as people and spreadsheets save it."""
+
+import csv
+import io
+import math
+import re
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ilbert_core.atomic import write_text
+from ilbert_core.errors import BadInput, require_version
+from ilbert_core.geometry import MAX_COORDINATE
+from ilbert_core.task import Task, column_name
+from ilbert_core.text_file import read_text
+from ilbert_core.tracks import HAND_POINTS, MAX_DURATION, MAX_FRAMES, Array, Tracks
+
+VERSION = 1  # a later format names itself in a line `# ilbert tracks N` above the header
+MAX_BYTES = 64 * 2**20
+MAX_TITLE_LINES = 50
+SLOWEST_FRAME = 5.0  # s; when frames are usually farther apart than this, the unit is not seconds
+UNSEEN = frozenset(("", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "-"))
+POSITION, ORIENTATION = ("x", "y", "z"), ("qx", "qy", "qz", "qw")
+FORMULA = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts with one of these
+
+
+def read_tracks(path: Path, task: Task) -> Tracks:
+    """Read the hand and the task's objects. Other columns are ignored."""
+    rows = _rows(path)
+    header_line, header = next(rows)
+    turned = [name for name in task.objects if any(key in header for key in _keys(name, ORIENTATION))]
+    wanted = ["time"]
+    wanted += [key for name in (*HAND_POINTS, *task.objects) for key in _keys(name, POSITION)]
+    wanted += [key for name in turned for key in _keys(name, ORIENTATION)]
+    _check_header(f"{path}, line {header_line}", header, wanted)
+    lines, table, labels = _table(path, rows, header, wanted)
+    kept = _check_time(path, lines, table)
+
+    def columns(name: str, axes: tuple[str, ...]) -> Array:
+        block = table[:, [wanted.index(key) for key in _keys(name, axes)]]
+        block[np.isnan(block).any(axis=1)] = np.nan
+        return np.asarray(block[kept])
+
+    points = {name: columns(name, POSITION) for name in (*HAND_POINTS, *task.objects)}
+    orientations = {name: columns(name, ORIENTATION) for name in turned}
+    _check_units(path, [lines[row] for row in kept], points, orientations)
+    kept_labels = tuple(labels[row] for row in kept) if labels else None
+    return Tracks(table[kept, 0], points, orientations, kept_labels, str(path))
+
+
+def write_tracks(tracks: Tracks, path: Path) -> None:
+    header = ["time"]
+    header += [f"{name}_{axis}" for name in tracks.points for axis in POSITION]
+    header += [f"{name}_{axis}" for name in tracks.orientations for axis in ORIENTATION]
+    table = np.column_stack([tracks.time, *tracks.points.values(), *tracks.orientations.values()])
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow([_as_text(key) for key in header] + (["action"] if tracks.labels else []))
+    for row, values in enumerate(table.tolist()):
+        cells = ["" if math.isnan(value) else repr(round(value, 6)) for value in values]
+        writer.writerow(cells + ([_as_text(tracks.labels[row])] if tracks.labels else []))
+    write_text(path, text.getvalue())
+
+
+def _as_text(cell: str) -> str:
+    return f"'{cell}" if cell.startswith((*FORMULA, "'")) else cell
+
+
+def _keys(name: str, axes: tuple[str, ...]) -> list[str]:
+    return [column_name(f"{name}_{axis}") for axis in axes]
+
+
+def _heading(cell: str) -> str:
+    return column_name(re.sub(r"[(\[](m|s)[)\]]\s*$", "", cell.strip().removeprefix("'")))
+
+
+def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The header, then each row that is not empty, with their line numbers."""
+    lines = io.StringIO(read_text(path, MAX_BYTES))
+    start, delimiter, header = _find_header(path, lines)
+    yield start, header
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells) and not re.match(r"#(?!N/A)", cells[0]):
+                yield start + reader.line_num, cells
+    except csv.Error as error:
+        raise BadInput(f"{path}, line {start + reader.line_num}: {error}") from error
+
+
+def _find_header(path: Path, lines: io.StringIO) -> tuple[int, str, list[str]]:
+    for number in range(1, MAX_TITLE_LINES + 1):
+        line = lines.readline()[: csv.field_size_limit()]
+        if version := re.match(r"#\s*ilbert tracks (\d+)", line):
+            require_version(path, int(version[1]), VERSION)
+        for delimiter in ",;\t|":
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            header = [_heading(cell.removeprefix("#")) for cell in cells]
+            if sum(key.endswith(("_x", "_y", "_z")) for key in header) >= len(POSITION):
+                return number, delimiter, header
+    raise BadInput(f"{path}: no header row with the columns time, wrist_x, wrist_y, wrist_z and so on")
+
+
+def _check_header(where: str, header: list[str], wanted: list[str]) -> None:
+    if missing := [key for key in wanted if key not in header]:
+        raise BadInput(f"{where}: missing column{'s' * (len(missing) > 1)} {', '.join(missing)}")
+    for key in (*wanted, "action"):
+        if header.count(key) > 1:
+            raise BadInput(f"{where}: the column {key} is given twice")
+
+
+def _table(
+    path: Path, rows: Iterator[tuple[int, list[str]]], header: list[str], wanted: list[str]
+) -> tuple[list[int], Array, list[str]]:
+    indices = [header.index(key) for key in wanted]
+    action = header.index("action") if "action" in header else None
+    lines: list[int] = []
+    labels: list[str] = []
+    values = array("d")
+    for line, cells in rows:
+        if len(lines) == MAX_FRAMES:
+            raise BadInput(f"{path}: longer than the limit of {MAX_FRAMES} frames")
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise BadInput(
+                f"{path}, line {line}: {len(cells)} cells under {len(header)} headings. "
+                "With decimal commas, separate the cells by semicolons"
+            )
+        cells += [""] * (len(header) - len(cells))
+        if _heading(cells[indices[0]]) == "time":
+            continue
+        for index in indices:
+            try:
+                values.append(_number(cells[index]))
+            except ValueError as error:
+                where = f"{path}, line {line}, column {header[index]}"
+                raise BadInput(f"{where}: {cells[index][:40]!r} is not a number") from error
+        lines.append(line)
+        if action is not None:
+            labels.append(" ".join(cells[action].removeprefix("'").split()))
+    if not lines:
+        raise BadInput(f"{path}: has a header but no frames")
+    return lines, np.frombuffer(values).reshape(len(lines), len(wanted)), labels
+
+
+def _number(cell: str) -> float:
+    try:
+        value = float(cell)
+    except ValueError:
+        if cell.strip().lower() in UNSEEN:
+            return math.nan
+        value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+    if math.isinf(value):
+        raise ValueError(cell)
+    return value
+
+
+def _check_time(path: Path, lines: list[int], table: Array) -> list[int]:
+    """The rows to keep: of frames that share a time, the first."""
+    empty = np.isnan(table).all(axis=1)
+    rows = np.flatnonzero(~empty)
+    time = table[rows, 0]
+    if not len(rows) or np.isnan(time).any():
+        raise BadInput(f"{path}, line {lines[int((np.isnan(table[:, 0]) & ~empty).argmax())]}: the time is empty")
+    steps = np.diff(time)
+    if (steps < 0).any():
+        at = int((steps < 0).argmax())
+        raise BadInput(
+            f"{path}, line {lines[rows[at + 1]]}: time runs backwards, from {time[at]} to {time[at + 1]}"
+        )
+    if len(steps) and np.median(steps) > SLOWEST_FRAME:
+        raise BadInput(
+            f"{path}, column time: frames are {np.median(steps):g} apart, which looks like milliseconds "
+            "or nanoseconds. Give time in seconds"
+        )
+    if time[-1] - time[0] > MAX_DURATION:
+        raise BadInput(f"{path}: lasts {time[-1] - time[0]:g} s, past the limit of {MAX_DURATION:g} s")
+    return [int(row) for row in rows[np.r_[True, steps > 0]]]
+
+
+def _check_units(path: Path, lines: list[int], points: dict[str, Array], orientations: dict[str, Array]) -> None:
+    for name, positions in points.items():
+        reach = np.abs(positions).max(axis=1)
+        far = reach > MAX_COORDINATE
+        # A stray point is the tracker's doing and is filtered later; a wrong unit affects most of them.
+        if far.sum() > np.isfinite(reach).sum() / 2:
+            row = int(far.argmax())
+            raise BadInput(
+                f"{path}, line {lines[row]}: {name} is at {positions[row].tolist()}, which looks like "
+                "millimetres or centimetres. Give positions in metres"
+            )
+    for name, quaternions in orientations.items():
+        wrong = np.abs(np.linalg.norm(quaternions, axis=1) - 1) > 0.05
+        if wrong.any():
+            raise BadInput(f"{path}, line {lines[int(wrong.argmax())]}: {name}'s orientation is no unit quaternion")

@@ -1,0 +1,66 @@
+"""The shape of a learned behaviour tree. Its ranges stay with the actions, so that a repair moves no node."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ilbert_core.actions import Action
+from ilbert_core.features import Feature
+
+
+@dataclass(frozen=True)
+class Check:
+    """Succeeds while some features are inside an action's precondition or postcondition."""
+
+    action: Action
+    part: Literal["pre", "post"]
+    features: tuple[Feature, ...]
+
+
+@dataclass(frozen=True)
+class Act:
+    action: Action
+
+
+@dataclass(frozen=True)
+class PutDown:
+    """Frees the gripper of something that the step in hand has no use for."""
+
+
+@dataclass(frozen=True)
+class Sequence:
+    children: tuple["Node", ...]
+
+
+@dataclass(frozen=True)
+class Fallback:
+    """A check first, then what achieves it."""
+
+    children: tuple["Node", ...]
+
+
+Node = Check | Act | PutDown | Sequence | Fallback
+Address = tuple[int, ...]  # the child indices that lead from the root to a node
+
+
+def walk(node: Node, address: Address = ()) -> Iterator[tuple[Address, Node]]:
+    """Every node, in tick order."""
+    yield address, node
+    if isinstance(node, Sequence | Fallback):
+        for index, child in enumerate(node.children):
+            yield from walk(child, (*address, index))
+
+
+def node_at(node: Node, address: Address) -> Node:
+    for index in address:
+        assert isinstance(node, Sequence | Fallback)
+        node = node.children[index]
+    return node
+
+
+def replaced(node: Node, address: Address, *new: Node) -> Node:
+    """The tree with one node, not the root, replaced by any number of others."""
+    assert isinstance(node, Sequence | Fallback)
+    index, rest = address[0], address[1:]
+    middle = (replaced(node.children[index], rest, *new),) if rest else new
+    return type(node)((*node.children[:index], *middle, *node.children[index + 1 :]))

@@ -1,0 +1,20 @@
+"""What the robot believes at one moment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ilbert_core.arm import MAX_GAP
+from ilbert_core.geometry import Pose
+from ilbert_core.tracks import Hand
+
+
+@dataclass(frozen=True)
+class WorldState:
+    time: float
+    objects: Mapping[str, Pose]  # every object whose place is known, seen now or not
+    gripper: Pose
+    gap: float = MAX_GAP
+    held: str | None = None
+    hand: Hand | None = None  # a person's
+    unseen: Mapping[str, float] = field(default_factory=dict)  # seconds since each object was last seen
+    absent: frozenset[str] = frozenset()  # never seen, and known not to be in the cell

@@ -1,0 +1,1 @@
+"""Tracks to a skill: segmentation, conditions, backchaining and repair."""

@@ -1,0 +1,1 @@
+"""The simulated cell and generated teachers."""
