@@ -19,7 +19,7 @@ HUMAN_GAP = 0.14  # m, a hand wide open, to which the gripper's gap is stretched
 WRIST_OFFSET = 0.08  # m above the fingertips, where a person's wrist would be
 
 Kind = Literal["held", "hand", "to", "on", "in", "at", "gap", "distance", "across"]
-RELATIONS = ("on", "in", "at")
+RELATIONS: tuple[Kind, ...] = ("on", "in", "at")
 
 
 class Feature(NamedTuple):

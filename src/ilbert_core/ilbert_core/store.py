@@ -1,0 +1,154 @@
+"""The skill folder. Versions are only ever added, each by one rename, so no write can damage what is there.
+
+versions/0001.json ...   the whole skill, and the change that made it; the highest number is current
+demonstrations/NAME.csv  the tracks it was learned from
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ilbert_core import skill_file
+from ilbert_core.atomic import staged, write_text
+from ilbert_core.errors import BadInput
+from ilbert_core.skill import Skill
+from ilbert_core.text_file import read_text
+from ilbert_core.tracks import Tracks
+from ilbert_core.tracks_csv import read_tracks, write_tracks
+
+MAX_BYTES = 64 * 2**20  # a skill of ten objects is 0.2 MiB
+LOCK_PATIENCE = 120.0  # s; the longest change, a graft on a large task, takes a few seconds
+
+
+@dataclass(frozen=True)
+class Change:
+    """Why a version exists."""
+
+    summary: str
+    question: str = ""
+    answer: str = ""
+    question_id: str = ""
+    restores: int | None = None  # for an undo, the version that it brings back
+    time: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+
+
+def demonstration_name(tracks: Tracks) -> str:
+    """A safe file name from the recording's own, with a digest so that different takes never share one."""
+    digest = hashlib.sha256(b"".join(each.tobytes() for each in (tracks.time, *tracks.points.values())))
+    stem = re.sub(r"[^A-Za-z0-9_]+", "-", Path(tracks.source).stem)[:60].strip("-") or "take"
+    return f"{stem}-{digest.hexdigest()[:8]}"
+
+
+class SkillFolder:
+    """To change a skill, read it and `commit` inside one `with folder.locked()`."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = FileLock(path / ".lock", timeout=LOCK_PATIENCE)
+
+    def versions(self) -> list[int]:
+        """Empty when the folder holds no skill."""
+        names = (file.stem for file in (self.path / "versions").glob("*.json"))
+        return sorted(int(name) for name in names if name.isdecimal())
+
+    @property
+    def current(self) -> int:
+        if versions := self.versions():
+            return versions[-1]
+        cause = "not a skill folder" if self.path.exists() else "no such folder"
+        raise BadInput(f"{self.path}: {cause}. `ilbert learn` makes a skill")
+
+    def read(self, version: int | None = None) -> Skill:
+        file = self._file(version or self.current)
+        return skill_file.loads(read_text(file, MAX_BYTES), file)
+
+    def history(self) -> dict[int, Change]:
+        return {version: self._change(version) for version in self.versions()}
+
+    def recording(self, name: str) -> Tracks:
+        return read_tracks(self._recording(name), self.read().task)
+
+    def require_free(self) -> None:
+        """Refuse a path at which a new skill would replace something."""
+        if self.versions():
+            raise BadInput(
+                f"{self.path}: a skill is already there. Choose another folder, add to it with "
+                "`ilbert extend`, or pass --force to replace it (the old one stays in its history)"
+            )
+        if self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
+            raise BadInput(f"{self.path}: exists, and is neither empty nor a skill. Choose another folder")
+
+    def create(self, skill: Skill, change: Change, recordings: Mapping[str, Tracks]) -> None:
+        """Make the folder, whole or not at all. `recordings` is keyed by demonstration name."""
+        self.require_free()
+        try:
+            with staged(self.path.resolve()) as draft:
+                SkillFolder(draft)._write(1, skill, change, recordings)
+        except OSError:
+            self.require_free()  # another writer may have got there first
+            raise
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep every other writer out, in this process or another. It may be nested."""
+        _ = self.current
+        try:
+            self._lock.acquire()
+        except Timeout as error:
+            raise BadInput(f"{self.path}: another program is still changing this skill. Try again") from error
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def commit(self, skill: Skill, change: Change, recordings: Mapping[str, Tracks] | None = None) -> int:
+        """Add a version, and return its number."""
+        with self.locked():
+            self.read()  # never bury a version that a newer release wrote
+            version = self.current + 1
+            self._write(version, skill, change, recordings or {})
+            return version
+
+    def undoable(self) -> int | None:
+        """The version whose change `undo` would take back."""
+        version = self._change(self.current).restores or self.current
+        return version if version > 1 else None
+
+    def undo(self) -> int:
+        """Add a version that is the skill as it was before the last change still in force."""
+        with self.locked():
+            undone = self.undoable()
+            if undone is None:
+                raise BadInput(f"{self.path}: there is nothing to undo")
+            before = self._change(undone - 1).restores or undone - 1
+            summary = f"Undid version {undone}: {self._change(undone).summary}"
+            return self.commit(self.read(before), Change(summary, restores=before))
+
+    def _write(self, version: int, skill: Skill, change: Change, recordings: Mapping[str, Tracks]) -> None:
+        for name, tracks in recordings.items():
+            if not self._recording(name).exists():
+                write_tracks(tracks, self._recording(name))
+        write_text(self._file(version), skill_file.dumps(skill, change=asdict(change)))
+
+    def _change(self, version: int) -> Change:
+        file = self._file(version)
+        try:
+            return Change(**json.loads(read_text(file, MAX_BYTES))["change"])
+        except (ValueError, KeyError, TypeError) as error:
+            self.read(version)
+            raise BadInput(f"{file}: its record of the change is damaged") from error
+
+    def _file(self, version: int) -> Path:
+        return self.path / "versions" / f"{version:04d}.json"
+
+    def _recording(self, name: str) -> Path:
+        if not re.fullmatch(r"[\w-]+", name):
+            raise BadInput(f"{self.path}: {name!r} is not a demonstration's name")
+        return self.path / "demonstrations" / f"{name}.csv"
