@@ -1,0 +1,61 @@
+# For a Debian or Ubuntu machine without ROS. A lab with ROS 2 Jazzy follows docs/lab.md instead.
+
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+# The ROS wheels set this once they have found their libraries; inherited, it would hide ours.
+unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+
+.PHONY: setup demo test lint msgs colcon
+
+setup: .venv/.ready
+
+demo: setup
+	$(BIN)/ilbert demo
+
+test: setup .venv/.browser
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -m "not realtime" --numprocesses auto --dist worksteal
+	$(BIN)/pytest -m realtime
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Builds the workspace as a lab does, with the ROS wheels standing in for /opt/ros/jazzy.
+colcon: setup
+	PATH=$(CURDIR)/$(BIN):$$PATH AMENT_PREFIX_PATH=$(CURDIR)/.venv CMAKE_PREFIX_PATH=$(CURDIR)/.venv \
+		colcon build --base-paths src --cmake-args -G Ninja -Wno-dev -DBUILD_TESTING=OFF \
+		-DPython3_EXECUTABLE=$(CURDIR)/$(BIN)/python -DCMAKE_PROJECT_INCLUDE=$(CURDIR)/tools/ros_wheels.cmake
+
+# Compiles the messages that changed, and installs the source so that an edit shows at once.
+msgs:
+	ILBERT_BUILD=$(CURDIR)/.venv/build flock .venv/.lock-msgs \
+		$(INSTALL) --no-deps --no-build-isolation --reinstall --editable .
+
+.venv/.system: tools/system_packages.sh
+	sh tools/system_packages.sh
+	@$(PYTHON) -c "import sys; (3, 11) <= sys.version_info < (3, 14) or \
+		sys.exit('ilbert needs Python 3.11 to 3.13. Name one, as in: make PYTHON=python3.12')"
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	touch $@
+
+.venv/.libraries: .venv/.system pyproject.toml constraints.txt
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
+	$(BIN)/python -c "import tomllib; \
+		print(*tomllib.load(open('pyproject.toml', 'rb'))['build-system']['requires'], sep='\n')" > .venv/build.txt
+	$(INSTALL) --requirement .venv/build.txt --requirement pyproject.toml --extra laptop --extra dev
+	touch $@
+
+.venv/.ready: .venv/.libraries $(wildcard src/ilbert_msgs/* src/ilbert_msgs/*/*) tools/build_messages.py
+	@echo "Compiling the ROS messages; the first time, this takes about two minutes."
+	$(MAKE) --no-print-directory msgs
+	touch $@
+
+# Ubuntu's chromium is a snap, which Playwright cannot drive, so there Playwright fetches its own.
+.venv/.browser: | setup
+	if grep -q '^ID=debian' /etc/os-release; then sh tools/system_packages.sh chromium; else \
+		echo "Playwright is about to use sudo, to install the libraries that Chromium needs." && \
+		$(BIN)/playwright install --with-deps chromium; fi
+	touch $@

@@ -1,0 +1,27 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>ilbert_bringup</name>
+  <version>0.1.0</version>
+  <description>The ilbert command, launch files, parameter files and benchmarks.</description>
+  <maintainer email="maintainers@ilbert.invalid">The ilbert project</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>ilbert_bt</exec_depend>
+  <exec_depend>ilbert_core</exec_depend>
+  <exec_depend>ilbert_franka</exec_depend>
+  <exec_depend>ilbert_learning</exec_depend>
+  <exec_depend>ilbert_msgs</exec_depend>
+  <exec_depend>ilbert_perception</exec_depend>
+  <exec_depend>ilbert_sim</exec_depend>
+  <exec_depend>ilbert_web</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>launch_yaml</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>uf_selector</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

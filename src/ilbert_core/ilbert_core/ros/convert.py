@@ -1,0 +1,128 @@
+"""Tracks, the arm, the world and a run, to and from their messages."""
+
+from pydantic import ConfigDict, TypeAdapter
+
+from ilbert_core.arm import ArmGoal, ArmState, Fault, Motion, Progress
+from ilbert_core.questions import Question
+from ilbert_core.ros.geometry import (
+    hand_message,
+    hand_of,
+    header,
+    objects_message,
+    objects_of,
+    pose_message,
+    pose_of,
+    time_of,
+)
+from ilbert_core.tracks import Frame
+from ilbert_core.world_state import WorldState
+from ilbert_msgs import msg
+
+# A feature of an object that was never seen is NaN, and a range may be open at one end.
+_QUESTIONS = TypeAdapter(list[Question], config=ConfigDict(ser_json_inf_nan="constants"))
+
+
+def tracks_message(frame: Frame) -> msg.Tracks:
+    return msg.Tracks(
+        header=header(frame.time), hand=hand_message(frame.hand), objects=objects_message(frame.objects)
+    )
+
+
+def frame_of(message: msg.Tracks) -> Frame:
+    return Frame(time_of(message.header), hand_of(message.hand), objects_of(message.objects))
+
+
+def command_message(goal: ArmGoal | None, boot: str, attended: bool) -> msg.ArmCommand:
+    if goal is None:
+        return msg.ArmCommand(boot=boot, attended=attended)
+    return msg.ArmCommand(
+        boot=boot,
+        id=goal.id,
+        motion=goal.motion.value,
+        object=goal.object or "",
+        target=[pose_message(goal.target)] if goal.target else [],
+        objects=objects_message(goal.objects),
+        attended=attended,
+    )
+
+
+def goal_of(message: msg.ArmCommand) -> ArmGoal | None:
+    """None means "stand still", which is also all that can be made of a motion we do not know."""
+    if message.motion not in tuple(Motion):
+        return None
+    target = pose_of(message.target[0]) if message.target else None
+    objects = objects_of(message.objects)
+    return ArmGoal(message.id, Motion(message.motion), message.object or None, target, objects)
+
+
+def arm_state_message(state: ArmState, boot: str, stopped: bool) -> msg.ArmState:
+    return msg.ArmState(
+        header=header(state.time),
+        boot=boot,
+        gripper=pose_message(state.gripper),
+        gap=float(state.gap),
+        closed=bool(state.closed),
+        holding=bool(state.holding),
+        parked=bool(state.parked),
+        joints=[float(angle) for angle in state.joints],
+        goal=state.goal,
+        progress=state.progress.value,
+        fault=state.fault.value if state.fault else "",
+        reason=state.reason,
+        halted=state.halted,
+        stopped=stopped,
+    )
+
+
+def arm_state_of(message: msg.ArmState) -> ArmState:
+    return ArmState(
+        time=time_of(message.header),
+        gripper=pose_of(message.gripper),
+        gap=message.gap,
+        closed=message.closed,
+        joints=tuple(message.joints),
+        parked=message.parked,
+        goal=message.goal,
+        progress=Progress(message.progress),
+        fault=Fault(message.fault) if message.fault else None,
+        reason=message.reason,
+        halted=message.halted,
+    )
+
+
+def world_message(world: WorldState) -> msg.WorldState:
+    return msg.WorldState(
+        header=header(world.time),
+        objects=objects_message(world.objects, world.unseen),
+        gripper=pose_message(world.gripper),
+        gap=float(world.gap),
+        held=world.held or "",
+        hand=hand_message(world.hand),
+    )
+
+
+def question_message(question: Question, details: list[str]) -> msg.Question:
+    options = [
+        msg.Option(
+            reply=option.answer.reply.value,
+            label=option.label,
+            explanation=option.explanation,
+            objects=list(option.objects),
+        )
+        for option in question.options
+    ]
+    return msg.Question(
+        id=question.id,
+        topic=question.topic.value,
+        text=question.text,
+        options=options,
+        world=world_message(question.world),
+        objects=list(question.objects),
+        details=details,
+        show=question.show,
+        document=_QUESTIONS.dump_json([question]).decode(),
+    )
+
+
+def question_of(message: msg.Question) -> Question:
+    return _QUESTIONS.validate_json(message.document)[0]

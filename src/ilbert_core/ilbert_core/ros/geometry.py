@@ -1,0 +1,68 @@
+"""Times, points and poses, to and from their messages."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from builtin_interfaces.msg import Time
+from geometry_msgs import msg as geometry
+from std_msgs.msg import Header
+
+from ilbert_core.geometry import UPRIGHT, Point, Pose
+from ilbert_core.tracks import HAND_POINTS, Hand
+from ilbert_msgs.msg import TrackedObject
+
+BASE_FRAME = "panda_link0"
+
+
+def header(time: float) -> Header:
+    sec, nanosec = divmod(round(time * 1e9), 10**9)
+    return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=BASE_FRAME)
+
+
+def time_of(message: Header) -> float:
+    return float(message.stamp.sec + message.stamp.nanosec * 1e-9)
+
+
+def point_message(position: Point) -> geometry.Point:
+    x, y, z = map(float, position)
+    return geometry.Point(x=x, y=y, z=z)
+
+
+def point_of(message: geometry.Point) -> Point:
+    return (message.x, message.y, message.z)
+
+
+def pose_message(pose: Pose) -> geometry.Pose:
+    x, y, z, w = map(float, pose.orientation)
+    turn = geometry.Quaternion(x=x, y=y, z=z, w=w)
+    return geometry.Pose(position=point_message(pose.position), orientation=turn)
+
+
+def pose_of(message: geometry.Pose) -> Pose:
+    """An orientation of all zeros, as many publishers leave it, is upright."""
+    turn = message.orientation
+    orientation = (turn.x, turn.y, turn.z, turn.w)
+    return Pose(point_of(message.position), orientation if any(orientation) else UPRIGHT)
+
+
+def hand_message(hand: Hand | None) -> list[geometry.Point]:
+    return [point_message(position) for position in hand or ()]
+
+
+def hand_of(points: Sequence[geometry.Point]) -> Hand | None:
+    """A hand of which only some points were sent is still a person: the last stands in for the rest."""
+    if not points:
+        return None
+    return Hand(*(point_of(points[min(index, len(points) - 1)]) for index in range(len(HAND_POINTS))))
+
+
+def objects_message(
+    poses: Mapping[str, Pose], unseen: Mapping[str, float] | None = None
+) -> list[TrackedObject]:
+    return [
+        TrackedObject(name=name, pose=pose_message(pose), unseen=float((unseen or {}).get(name, 0.0)))
+        for name, pose in poses.items()
+    ]
+
+
+def objects_of(messages: Iterable[TrackedObject]) -> dict[str, Pose]:
+    return {message.name: pose_of(message.pose) for message in messages}

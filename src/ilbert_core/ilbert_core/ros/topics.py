@@ -1,0 +1,59 @@
+"""Each topic's name, type and quality of service, so that its two ends cannot disagree.
+
+Names are relative: the launch files put every node in NAMESPACE.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.publisher import Publisher
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+from std_msgs.msg import Bool, Empty, String
+
+from ilbert_msgs import msg
+
+NAMESPACE = "/ilbert"
+
+# Only the newest sample counts, and the next is on its way: a lost one is not worth waiting for.
+STREAM = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+# Sent once, and to nobody who joins later.
+EVENTS = QoSProfile(depth=10)
+# Sent when it changes, and to whoever joins later.
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    type: Any
+    qos: QoSProfile
+
+    def publisher(self, node: Node) -> Publisher:
+        return node.create_publisher(self.type, self.name, self.qos)
+
+    def subscribe(self, node: Node, callback: Callable[[Any], object]) -> Subscription:
+        return node.create_subscription(self.type, self.name, callback, self.qos)
+
+
+TASK = Topic("task", String, LATCHED)
+TRACKS = Topic("tracks", msg.Tracks, STREAM)
+WORLD = Topic("world", msg.WorldState, STREAM)
+SKILL = Topic("skill", msg.Skill, LATCHED)
+TREE = Topic("tree", msg.Tree, LATCHED)
+RUN = Topic("run", msg.RunState, LATCHED)
+ARM_COMMAND = Topic("arm/command", msg.ArmCommand, STREAM)
+ARM_STATE = Topic("arm/state", msg.ArmState, STREAM)
+STOP = Topic("stop", Empty, EVENTS)
+TABLET = Topic("tablet", Empty, STREAM)
+TEACHING = Topic("teaching", Bool, LATCHED)
+VARIABLES = Topic("selector/variables", msg.Variables, STREAM)
+SELECTION = Topic("selector/selection", msg.Selection, STREAM)
+SIM_MOVE = Topic("sim/move", msg.TrackedObject, EVENTS)
+SIM_HAND = Topic("sim/hand", msg.SimulatedHand, EVENTS)
+
+COMMAND = "command"  # ilbert_msgs/srv/Command
+RESUME = "resume"  # std_srvs/srv/Trigger
+SIM_RESET = "sim/reset"  # std_srvs/srv/Trigger

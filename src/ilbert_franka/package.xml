@@ -1,0 +1,20 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>ilbert_franka</name>
+  <version>0.1.0</version>
+  <description>The Franka arm: kinematics, motions, the guard and the franky driver.</description>
+  <maintainer email="maintainers@ilbert.invalid">The ilbert project</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>ilbert_core</exec_depend>
+  <exec_depend>ilbert_msgs</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,14 @@
+std_msgs/Header header
+string boot  # differs each time the arm node starts
+geometry_msgs/Pose gripper  # between the fingertips
+float64 gap
+bool closed
+bool holding
+bool parked
+float64[] joints
+uint64 goal  # the goal that progress, fault and reason are about
+string progress  # idle, running, succeeded, failed or cancelled
+string fault
+string reason
+string halted  # in plain words, why the guard holds the arm still; empty while it may move
+bool stopped  # it holds still until somebody presses Resume

@@ -1,0 +1,3 @@
+string active
+string[] behaviours
+float64[] utilities

@@ -1,0 +1,3 @@
+string skill
+uint32 version
+TreeNode[] nodes  # in tick order

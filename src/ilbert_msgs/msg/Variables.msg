@@ -1,0 +1,3 @@
+# Named state variables for a selector.
+string[] names
+float64[] values
