@@ -1,0 +1,31 @@
+"""What a generated teacher sets out to do in one take."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ilbert_core.actions import Destination
+from ilbert_core.geometry import Point, Pose
+
+
+@dataclass(frozen=True)
+class Move:
+    """Put an object `in` or `on` another, or down at a spot. With neither, the teacher sets it aside."""
+
+    object: str
+    destination: Destination = Destination("at", "")  # noqa: RUF009 (a tuple)
+    spot: Point | None = None  # the object's centre there
+
+
+@dataclass(frozen=True)
+class Script:
+    """A start scene and the moves made in it. The take may end with a reach that grasps nothing."""
+
+    start: Mapping[str, Pose]
+    moves: tuple[Move, ...]
+    then_reach: str | None = None
+
+    def stopped_after(self, moves: int, reaching: bool = False) -> "Script":
+        """The first moves alone and, if `reaching`, the reach that begins the next."""
+        return replace(
+            self, moves=self.moves[:moves], then_reach=self.moves[moves].object if reaching else None
+        )

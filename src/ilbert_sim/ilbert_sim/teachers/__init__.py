@@ -1,0 +1,7 @@
+"""Generated people who show a task with a bare hand, flaws and all."""
+
+from ilbert_sim.scripts import Move, Script
+from ilbert_sim.teachers.style import STUDY_FLAWS, Flaw
+from ilbert_sim.teachers.teacher import Performance, Teacher
+
+__all__ = ["STUDY_FLAWS", "Flaw", "Move", "Performance", "Script", "Teacher"]

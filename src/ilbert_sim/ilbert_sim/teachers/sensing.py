@@ -1,0 +1,147 @@
+"""What a camera makes of a true motion: noise, hidden markers, gaps, strays and ghosts."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ilbert_core.geometry import Pose
+from ilbert_core.relations import fits_in
+from ilbert_core.task import Task
+from ilbert_core.tracks import HAND_POINTS, Array, Tracks
+from ilbert_sim.teachers.motion import RATE, Motion
+from ilbert_sim.teachers.style import Flaw, Style
+
+Mask = NDArray[np.bool_]
+
+# Each pair is for a teacher without the flaw, and with it.
+DROPPED_SHARE = (0.0, 0.15)  # of frames
+GAPS_PER_SECOND = (0.05, 0.35)  # in each track
+STRAY_SHARE = (0.001, 0.02)  # of points
+GAP_SECONDS = (0.05, 0.45)
+STRAY_DISTANCE = (0.10, 0.30)  # m
+GHOST_DISTANCE = (0.12, 0.45)  # m
+SLEEVE_SECONDS = (0.6, 2.2)
+BLUR_SPEED = 0.35  # m/s above which a marker is not found
+COVERED = 0.03  # m above a marker within which another object hides it
+HAND_SHADOW = 0.05  # m from its grip within which a covering hand hides a marker
+
+
+def sense(
+    task: Task, start: Mapping[str, Pose], motion: Motion, style: Style, rng: np.random.Generator, source: str
+) -> Tracks:
+    time = _frame_times(motion.row / RATE, style, rng)
+    rows = np.round(time * RATE).astype(int)
+    grip, truth = motion.grip[rows], {name: path[rows] for name, path in motion.objects(start).items()}
+    sway = style.tremor * _slow_wave(time, rng)
+    points = _hand(time, grip + sway, motion.gap[rows], style, rng)
+    held = {name: np.zeros(len(time), dtype=bool) for name in truth}
+    for hold in motion.holds:
+        held[hold.name] |= (rows >= hold.first) & (rows <= hold.last)
+    for name in task.objects:
+        points[name] = np.full((len(time), 3), np.nan)
+        if name in truth:
+            error = rng.normal(0, style.marker_bias, 3) + rng.normal(0, style.marker_noise, grip.shape)
+            points[name] = truth[name] + error + sway * held[name][:, None]
+            points[name][_hidden(name, task, time, truth, grip, style)] = np.nan
+            if Flaw.GHOST_MARKER in style.flaws:
+                _haunt(points[name], time, _inside(name, task, truth) & ~held[name], truth[name], rng)
+    _spoil(points, time, style, rng)
+    turned = {name: np.tile(pose.orientation, (len(time), 1)) for name, pose in start.items() if pose.yaw}
+    for name, orientations in turned.items():
+        orientations[np.isnan(points[name][:, 0])] = np.nan
+    return Tracks(time + style.origin, points, turned, tuple(motion.labels[row] for row in rows), source)
+
+
+def _frame_times(duration: float, style: Style, rng: np.random.Generator) -> Array:
+    time = np.arange(0.0, duration, 1 / style.rate)
+    time = np.clip(time + rng.uniform(-0.1, 0.1, len(time)) / style.rate, 0.0, duration)
+    kept = rng.random(len(time)) >= DROPPED_SHARE[Flaw.DROPPED_FRAMES in style.flaws]
+    if Flaw.DROPPED_FRAMES in style.flaws:
+        kept &= ~_spells(time, 0.1, rng)
+    return time[kept]
+
+
+def _hand(time: Array, grip: Array, gap: Array, style: Style, rng: np.random.Generator) -> dict[str, Array]:
+    """The wrist lies up and towards the teacher; the hand turns a little as it goes."""
+    wave = _slow_wave(time, rng)
+    heading, pitch = style.heading + 0.25 * wave[:, 0], 0.7 + 0.15 * wave[:, 1]
+    back = np.column_stack([np.cos(heading) * np.cos(pitch), np.sin(heading) * np.cos(pitch), np.sin(pitch)])
+    side = np.column_stack([-np.sin(heading), np.cos(heading), 0 * heading]) * gap[:, None] / 2
+    true = (grip + style.hand_length * back, grip + side, grip - side)
+    points = {n: p + rng.normal(0, style.hand_noise, p.shape) for n, p in zip(HAND_POINTS, true, strict=True)}
+    if Flaw.SLEEVE in style.flaws:
+        hidden = time < min(rng.uniform(*SLEEVE_SECONDS), time[-1] / 3)
+        for each in points.values():
+            each[hidden] = np.nan
+    return points
+
+
+def _hidden(
+    name: str, task: Task, time: Array, truth: Mapping[str, Array], grip: Array, style: Style
+) -> Mask:
+    shape, path = task.objects[name], truth[name]
+    hidden = np.zeros(len(time), dtype=bool)
+    if not style.sees_inside:
+        hidden |= _inside(name, task, truth, 0.2 + style.drop if Flaw.LOST_MARKER in style.flaws else 0.0)
+    for other, there in truth.items():
+        above = there - path
+        over = (np.abs(above[:, :2]) < np.array(task.objects[other].size[:2]) / 2).all(axis=1) & (
+            above[:, 2] > 0
+        )
+        if shape.kind == "item" and not style.sees_covered:
+            hidden |= over & (above[:, 2] < (shape.height + task.objects[other].height) / 2 + COVERED)
+        if task.objects[other].kind == "lid":
+            hidden |= over & _inside(name, task, truth)
+    if Flaw.BLUR in style.flaws:
+        hidden |= np.linalg.norm(np.gradient(path, time, axis=0), axis=1) > BLUR_SPEED
+    if Flaw.COVERS_MARKER in style.flaws and shape.kind == "item":
+        hidden |= (
+            np.linalg.norm(grip - style.grip_offset - path - (0, 0, shape.grip_height), axis=1) < HAND_SHADOW
+        )
+    return hidden
+
+
+def _inside(name: str, task: Task, truth: Mapping[str, Array], above_rim: float = 0.0) -> Mask:
+    inside = np.zeros(len(truth[name]), dtype=bool)
+    for other, there in truth.items():
+        if fits_in(task.objects[name], box := task.objects[other]):
+            extent = np.array(box.size) / 2 + (0, 0, above_rim)
+            inside |= (np.abs(truth[name] - there) < extent).all(axis=1)
+    return inside
+
+
+def _haunt(seen: Array, time: Array, inside: Mask, true: Array, rng: np.random.Generator) -> None:
+    """Like a reflection in the container's wall: in one wrong place, in bursts or all the time."""
+    if not inside.any():
+        return
+    angle, distance = rng.uniform(0, 2 * np.pi), rng.uniform(*GHOST_DISTANCE)
+    offset = np.array([distance * np.cos(angle), distance * np.sin(angle), rng.uniform(-0.03, 0.2)])
+    since = time - time[inside][0] - rng.uniform(0.0, 0.6)
+    shown = inside & (since > 0) & (since / rng.uniform(0.4, 1.5) % 1 < rng.uniform(0.2, 1.15))
+    seen[shown] = true[shown] + offset + rng.normal(0, 0.003, (shown.sum(), 3))
+
+
+def _spoil(points: Mapping[str, Array], time: Array, style: Style, rng: np.random.Generator) -> None:
+    rate = GAPS_PER_SECOND[Flaw.GAPS in style.flaws]
+    hand_gaps = _spells(time, rate, rng)
+    for name, seen in points.items():
+        stray = rng.random(len(time)) < STRAY_SHARE[Flaw.STRAY_POINTS in style.flaws]
+        way = rng.normal(size=(stray.sum(), 3))
+        seen[stray] += (
+            way / np.linalg.norm(way, axis=1)[:, None] * rng.uniform(*STRAY_DISTANCE, (len(way), 1))
+        )
+        seen[hand_gaps if name in HAND_POINTS else _spells(time, rate, rng)] = np.nan
+
+
+def _spells(time: Array, per_second: float, rng: np.random.Generator) -> Mask:
+    spells = np.zeros(len(time), dtype=bool)
+    for start in rng.uniform(0, time[-1], rng.poisson(per_second * time[-1])):
+        spells |= (time >= start) & (time < start + rng.uniform(*GAP_SECONDS))
+    return spells
+
+
+def _slow_wave(time: Array, rng: np.random.Generator) -> Array:
+    """Three smooth signals of about unit size."""
+    frequency, phase = rng.uniform(0.1, 0.9, (3, 3)), rng.uniform(0, 2 * np.pi, (3, 3))
+    return np.asarray(np.sin(2 * np.pi * frequency * time[:, None, None] + phase).sum(axis=2) / 1.2)
