@@ -38,6 +38,13 @@ class Action(NamedTuple):
         """As in a recording's `action` column: `carry trash`."""
         return f"{self.verb} {self.object}"
 
+    @property
+    def objects(self) -> tuple[str, ...]:
+        """Its object, and its destination if that is one too."""
+        if self.destination is None or self.destination.relation == "at":
+            return (self.object,)
+        return (self.object, self.destination.name)
+
     def __str__(self) -> str:
         return " ".join((self.label, *(self.destination or ())))
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from ilbert_core.actions import Destination
 from ilbert_core.arm import MAX_GAP
@@ -34,6 +34,16 @@ class Feature(NamedTuple):
     def towards(cls, name: str, destination: Destination) -> "Feature":
         return cls("to", name, destination.name, destination.relation)
 
+    @classmethod
+    def arrived(cls, name: str, destination: Destination) -> "Feature":
+        return cls(cast(Kind, destination.relation), name, destination.name)
+
+    @property
+    def objects(self) -> tuple[str, ...]:
+        """The objects of the task that it is about."""
+        names = (self.object,) if "at" in (self.kind, self.relation) else (self.object, self.other)
+        return tuple(name for name in names if name and name != HAND)
+
     def __str__(self) -> str:
         other = f"{self.relation} {self.other}".strip()
         return f"{self.kind}({', '.join(filter(None, (self.object, other)))})"
@@ -53,6 +63,13 @@ def border(feature: Feature, task: Task, places: Mapping[str, Place]) -> float:
     return in_border(task.objects[other])
 
 
+def together(feature: Feature, value: float, task: Task, places: Mapping[str, Place]) -> bool:
+    """Which side of its border a value is on. Held is together."""
+    if feature.kind == "held":
+        return value > HELD_BORDER
+    return value < border(feature, task, places)
+
+
 def measure(feature: Feature, world: WorldState, task: Task, places: Mapping[str, Place]) -> float:
     """The feature's value: FAR where a relation does not apply, NaN where an object was never seen."""
     kind, name, other, relation = feature
@@ -62,8 +79,7 @@ def measure(feature: Feature, world: WorldState, task: Task, places: Mapping[str
         return world.gap * HUMAN_GAP / MAX_GAP
     if kind in RELATIONS and world.held == name:
         return FAR
-    names = [name] if kind == "hand" or "at" in (kind, relation) else [name, other]
-    if missing := [each for each in names if each != HAND and each not in world.objects]:
+    if missing := [each for each in feature.objects if each not in world.objects]:
         return FAR if world.absent.intersection(missing) else math.nan
     if kind in ("distance", "across"):
         return (math.dist if kind == "distance" else across)(_where(name, world), _where(other, world))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ilbert_core.actions import Destination
 from ilbert_core.geometry import Point, Pose, across
-from ilbert_core.relations import FAR, footprint, ground, in_border, in_offset
+from ilbert_core.relations import FAR, footprint, ground, in_border, in_offset, on_offset
 from ilbert_core.task import WALL, Task
 from ilbert_core.world_state import WorldState
 
@@ -42,12 +42,16 @@ def let_go_pose(
     # The long sides are laid parallel.
     crossed = (shape.size[0] - shape.size[1]) * (other.size[0] - other.size[1]) < 0
     yaw = there.yaw + crossed * math.pi / 2
-    if destination.relation == "on":
-        return Pose.upright(there.position, yaw).shifted(z=other.height / 2 + shape.height / 2 + SET_DOWN)
-    floor = -other.height / 2 + WALL + shape.height / 2 + SET_DOWN
-    height = max(other.height / 2 + ABOVE_RIM - shape.grip_height, floor)
-    x, y = _room_inside(name, destination.name, Pose.upright(there.position, yaw), world, task)
+    x, y = _room(name, destination, Pose.upright(there.position, yaw), world, task)
+    height = other.height / 2 + shape.height / 2 + SET_DOWN
+    if destination.relation == "in":
+        height = max(other.height / 2 + ABOVE_RIM - shape.grip_height, height - other.height + WALL)
     return Pose.upright(there.base((x, y, height)), yaw)
+
+
+def put_down_pose(name: str, world: WorldState, task: Task) -> Pose | None:
+    """A clear spot for a held object that has nowhere to go: where it came from, or near there."""
+    return free_spot(name, (world.taken_from or world.objects[name]).position, None, world, task)
 
 
 def free_spot(name: str, near: Point, within: float | None, world: WorldState, task: Task) -> Pose | None:
@@ -87,27 +91,30 @@ def _is_clear(name: str, spot: Pose, world: WorldState, task: Task) -> bool:
     )
 
 
-def _room_inside(name: str, container: str, turned: Pose, world: WorldState, task: Task) -> tuple[float, float]:
-    """Where in a container to drop the object so that things do not pile up, in the container's frame."""
-    shape, box, there = task.objects[name], task.objects[container], world.objects[container]
+def _room(
+    name: str, destination: Destination, turned: Pose, world: WorldState, task: Task
+) -> tuple[float, float]:
+    """Where in a container or on a tray there is room, in its own frame, so that things do not pile up."""
+    shape, box, there = task.objects[name], task.objects[destination.name], world.objects[destination.name]
     size = footprint(shape, turned, there)
     slack = [max(0.0, (box.size[i] - size[i]) / 2 - WALL - WALL_ROOM) for i in range(2)]
-    inside = [
+    offset = in_offset if destination.relation == "in" else on_offset
+    neighbours = [
         (there.local(pose.position), footprint(task.objects[other], pose, there))
         for other, pose in world.objects.items()
-        if other != name and in_offset(task.objects[other], pose, box, there) < in_border(box)
+        if other not in (name, destination.name)
+        and offset(task.objects[other], pose, box, there) < in_border(box)
     ]
 
     def clearance(spot: tuple[float, float]) -> float:
         gaps = (
-            max(abs(spot[i] - centre[i]) - (size[i] + extent[i]) / 2 for i in range(2)) for centre, extent in inside
+            max(abs(spot[i] - centre[i]) - (size[i] + extent[i]) / 2 for i in range(2))
+            for centre, extent in neighbours
         )
         return min(gaps, default=0.0)
 
-    corners = [(-1, -1), (1, 1), (-1, 1), (1, -1)]
-    others = [(0, -1), (0, 1), (-1, 0), (1, 0)]
+    around = [(-1, -1), (1, 1), (-1, 1), (1, -1), (0, -1), (0, 1), (-1, 0), (1, 0)]
     # Filling from the centre would leave a small box no room for a second item.
-    crowded = sum(each.kind == "item" for each in task.objects.values()) > 1
-    order = [*corners, *others, (0, 0)] if crowded else [(0, 0), *corners, *others]
-    spots = [(x * slack[0], y * slack[1]) for x, y in order]
+    crowded = destination.relation == "in" and sum(each.kind == "item" for each in task.objects.values()) > 1
+    spots = [(x * slack[0], y * slack[1]) for x, y in ([*around, (0, 0)] if crowded else [(0, 0), *around])]
     return next((spot for spot in spots if clearance(spot) >= 0), max(spots, key=clearance))

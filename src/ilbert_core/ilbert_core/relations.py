@@ -19,7 +19,9 @@ def footprint(shape: Shape, pose: Pose, seen_from: Pose) -> tuple[float, float]:
 
 def underside(shape: Shape, pose: Pose) -> float:
     """The height of its lowest point, whether it stands or lies."""
-    return pose.position[2] - abs(math.cos(pose.tilt)) * shape.height / 2 - math.sin(pose.tilt) * shape.width / 2
+    return (
+        pose.position[2] - abs(math.cos(pose.tilt)) * shape.height / 2 - math.sin(pose.tilt) * shape.width / 2
+    )
 
 
 def on_border(shape: Shape, support: Shape) -> float:
@@ -34,7 +36,11 @@ def sideways(shape: Shape, pose: Pose, other: Shape, other_pose: Pose) -> float:
     """The sideways offset, scaled by axis so that oblong things too stop overlapping at `on_border`."""
     x, y, _ = other_pose.local(pose.position)
     size_x, size_y = footprint(shape, pose, other_pose)
-    return 2 * on_border(shape, other) * max(abs(x) / (size_x + other.size[0]), abs(y) / (size_y + other.size[1]))
+    return (
+        2
+        * on_border(shape, other)
+        * max(abs(x) / (size_x + other.size[0]), abs(y) / (size_y + other.size[1]))
+    )
 
 
 def on_offset(shape: Shape, pose: Pose, support: Shape, support_pose: Pose) -> float:

@@ -59,7 +59,9 @@ class Scene(Strict):
 
     @classmethod
     def of(cls, poses: dict[str, Pose], events: tuple[Event, ...] = ()) -> "Scene":
-        objects = {name: Placement(position=p.position, orientation=p.orientation) for name, p in poses.items()}
+        objects = {
+            name: Placement(position=p.position, orientation=p.orientation) for name, p in poses.items()
+        }
         return cls(objects=objects, events=events)
 
     @property

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ilbert_core.actions import Action, Destination, Segment
 from ilbert_core.conditions import Condition
-from ilbert_core.features import Feature, measure
+from ilbert_core.features import Feature, measure, together
 from ilbert_core.geometry import Pose
 from ilbert_core.places import Place
 from ilbert_core.task import Task
@@ -62,3 +62,26 @@ class Skill:
 
     def measure(self, feature: Feature, world: WorldState) -> float:
         return measure(feature, world, self.task, self.places)
+
+    def together(self, feature: Feature, value: float) -> bool:
+        return together(feature, value, self.task, self.places)
+
+    @property
+    def deliveries(self) -> tuple[Action, ...]:
+        """The releases that the goal consists of, in order."""
+        return tuple(dict.fromkeys(check.action for check in self.goal if check.action.destination))
+
+    @property
+    def optional(self) -> frozenset[str]:
+        """Objects that the job was shown without, so that never seeing one is nothing new."""
+        shown = [each.start for each in self.demonstrations if each.complete and not each.left_out]
+        needed = {name for action in self.deliveries for name in action.objects}
+        return frozenset(
+            name for name in self.task.objects.keys() - needed if any(name not in s for s in shown)
+        )
+
+    def delivered(self, action: Action, world: WorldState) -> bool:
+        """Whether the action's object lies at its destination, by geometry and not by any learned range."""
+        assert action.destination
+        feature = Feature.arrived(action.object, action.destination)
+        return self.together(feature, self.measure(feature, world))

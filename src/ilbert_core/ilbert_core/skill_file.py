@@ -9,7 +9,7 @@ from typing import Any
 from ilbert_core.actions import TRANSFER, Action, Destination, Segment, Verb
 from ilbert_core.conditions import Condition, Range
 from ilbert_core.errors import BadInput, require_version
-from ilbert_core.features import HAND, RELATIONS, Feature
+from ilbert_core.features import HAND, Feature
 from ilbert_core.geometry import Pose, point
 from ilbert_core.places import Place
 from ilbert_core.skill import Conditions, Demonstration, Skill, Transfer
@@ -150,8 +150,7 @@ def _possible_features(task: Task, destinations: list[Destination]) -> Iterator[
     for name in task.objects:
         yield from (Feature("held", name), Feature("hand", name))
         for destination in destinations:
-            yield Feature.towards(name, destination)
-            yield from (Feature(kind, name, destination.name) for kind in RELATIONS if kind == destination[0])
+            yield from (Feature.towards(name, destination), Feature.arrived(name, destination))
     for one, other in product((HAND, *task.objects), repeat=2):
         yield from (Feature("distance", one, other), Feature("across", one, other))
 
@@ -159,7 +158,9 @@ def _possible_features(task: Task, destinations: list[Destination]) -> Iterator[
 def _possible_actions(task: Task, destinations: list[Destination]) -> Iterator[Action]:
     for name in task.objects:
         yield from (Action(verb, name) for verb in TRANSFER[:2])
-        yield from (Action(verb, name, destination) for verb, destination in product(TRANSFER[2:], destinations))
+        yield from (
+            Action(verb, name, destination) for verb, destination in product(TRANSFER[2:], destinations)
+        )
 
 
 def _read_poses(poses: Document) -> dict[str, Pose]:

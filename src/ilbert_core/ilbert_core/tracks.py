@@ -80,4 +80,6 @@ class Tracks:
         for row, time in enumerate(self.time):
             whole = all(seen[name][row] for name in HAND_POINTS)
             hand = Hand(*(point(self.points[name][row]) for name in HAND_POINTS)) if whole else None
-            yield Frame(float(time), hand, {name: self.pose(name, row) for name in objects if seen[name][row]})
+            yield Frame(
+                float(time), hand, {name: self.pose(name, row) for name in objects if seen[name][row]}
+            )

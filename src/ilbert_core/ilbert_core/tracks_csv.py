@@ -162,7 +162,9 @@ def _check_time(path: Path, lines: list[int], table: Array) -> list[int]:
     rows = np.flatnonzero(~empty)
     time = table[rows, 0]
     if not len(rows) or np.isnan(time).any():
-        raise BadInput(f"{path}, line {lines[int((np.isnan(table[:, 0]) & ~empty).argmax())]}: the time is empty")
+        raise BadInput(
+            f"{path}, line {lines[int((np.isnan(table[:, 0]) & ~empty).argmax())]}: the time is empty"
+        )
     steps = np.diff(time)
     if (steps < 0).any():
         at = int((steps < 0).argmax())
@@ -179,7 +181,9 @@ def _check_time(path: Path, lines: list[int], table: Array) -> list[int]:
     return [int(row) for row in rows[np.r_[True, steps > 0]]]
 
 
-def _check_units(path: Path, lines: list[int], points: dict[str, Array], orientations: dict[str, Array]) -> None:
+def _check_units(
+    path: Path, lines: list[int], points: dict[str, Array], orientations: dict[str, Array]
+) -> None:
     for name, positions in points.items():
         reach = np.abs(positions).max(axis=1)
         far = reach > MAX_COORDINATE
@@ -193,4 +197,6 @@ def _check_units(path: Path, lines: list[int], points: dict[str, Array], orienta
     for name, quaternions in orientations.items():
         wrong = np.abs(np.linalg.norm(quaternions, axis=1) - 1) > 0.05
         if wrong.any():
-            raise BadInput(f"{path}, line {lines[int(wrong.argmax())]}: {name}'s orientation is no unit quaternion")
+            raise BadInput(
+                f"{path}, line {lines[int(wrong.argmax())]}: {name}'s orientation is no unit quaternion"
+            )

@@ -18,3 +18,4 @@ class WorldState:
     hand: Hand | None = None  # a person's
     unseen: Mapping[str, float] = field(default_factory=dict)  # seconds since each object was last seen
     absent: frozenset[str] = frozenset()  # never seen, and known not to be in the cell
+    taken_from: Pose | None = None  # where the held object was picked up

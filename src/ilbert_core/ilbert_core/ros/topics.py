@@ -11,6 +11,7 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
+from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Bool, Empty, String
 
 from ilbert_msgs import msg
@@ -49,11 +50,17 @@ ARM_STATE = Topic("arm/state", msg.ArmState, STREAM)
 STOP = Topic("stop", Empty, EVENTS)
 TABLET = Topic("tablet", Empty, STREAM)
 TEACHING = Topic("teaching", Bool, LATCHED)
+LIBRARY = Topic("library", String, LATCHED)
+VISIT = Topic("visit", String, LATCHED)
+VIDEO = Topic("recorder/video", Bool, LATCHED)
+PREVIEW = Topic("camera/preview", CompressedImage, STREAM)
+CAMERA_STATUS = Topic("camera/status", String, LATCHED)
 VARIABLES = Topic("selector/variables", msg.Variables, STREAM)
 SELECTION = Topic("selector/selection", msg.Selection, STREAM)
 SIM_MOVE = Topic("sim/move", msg.TrackedObject, EVENTS)
 SIM_HAND = Topic("sim/hand", msg.SimulatedHand, EVENTS)
 
 COMMAND = "command"  # ilbert_msgs/srv/Command
+TUTOR = "tutor"  # ilbert_msgs/srv/Tutor
 RESUME = "resume"  # std_srvs/srv/Trigger
 SIM_RESET = "sim/reset"  # std_srvs/srv/Trigger

@@ -1,0 +1,56 @@
+"""Keeps the arm on the goal that is wanted now. Callers say what they want on every tick."""
+
+import math
+from collections.abc import Mapping
+
+from ilbert_core.arm import Arm, ArmGoal, ArmState, Motion, Progress
+from ilbert_core.geometry import Pose
+from ilbert_core.world_state import WorldState
+
+RETARGET = 0.008  # m that a target may drift before the arm is told; about half of a range's margin
+RETURN = 0.15  # rad, likewise
+REPLAN = 0.03  # m that anything else may move before the path is planned again
+FOLLOWING = (Motion.REACH, Motion.CARRY, Motion.PARK)  # the others are brief, and run as they were sent
+
+
+class Commands:
+    def __init__(self, arm: Arm) -> None:
+        self._arm = arm
+        self._sent: ArmGoal | None = None
+        self._last_id = 0
+
+    def pursue(
+        self, motion: Motion, name: str | None, target: Pose | None, world: WorldState, arm: ArmState
+    ) -> Progress:
+        """Send the goal unless the arm already has it, and say how it stands."""
+        sent = self._sent
+        if sent is not None and (sent.motion, sent.object) == (motion, name):
+            progress = arm.progress if arm.goal == sent.id else Progress.RUNNING
+            if progress in (Progress.SUCCEEDED, Progress.FAILED):
+                return progress
+            outdated = motion in FOLLOWING and _outdated(sent, target, world.objects)
+            if progress is Progress.RUNNING and not outdated:
+                return progress
+        self.drop()
+        self._last_id = max(self._last_id, arm.goal) + 1
+        self._sent = ArmGoal(self._last_id, motion, name, target, world.objects)
+        self._arm.send(self._sent)
+        return Progress.RUNNING
+
+    def drop(self) -> None:
+        """Want nothing: the arm stops, and the next `pursue` starts afresh."""
+        if self._sent is not None:
+            self._arm.cancel(self._sent.id)
+            self._sent = None
+
+
+def _outdated(sent: ArmGoal, target: Pose | None, objects: Mapping[str, Pose]) -> bool:
+    if target and sent.target:
+        turned = abs(math.remainder(target.yaw - sent.target.yaw, math.tau))
+        if math.dist(target.position, sent.target.position) > RETARGET or turned > RETURN:
+            return True
+    return any(
+        name not in sent.objects or math.dist(pose.position, sent.objects[name].position) > REPLAN
+        for name, pose in objects.items()
+        if name != sent.object
+    )

@@ -1,0 +1,17 @@
+"""Why a tree could not go on."""
+
+from dataclasses import dataclass
+
+from ilbert_core.actions import Action
+from ilbert_core.questions import Topic, Violation
+from ilbert_core.tree import Address
+
+
+@dataclass(frozen=True)
+class Failure:
+    topic: Topic
+    action: Action  # what it was trying to do
+    address: Address = ()
+    violations: tuple[Violation, ...] = ()
+    reason: str = ""  # plain words, where no condition is to blame
+    unseen: tuple[str, ...] = ()

@@ -1,0 +1,26 @@
+"""The world state, reduced to the few numbers from which a selector chooses a behaviour."""
+
+import math
+
+from ilbert_core.behaviours import NEAR_SCALE, UNSEEN_SCALE, CellVariables
+from ilbert_core.relations import support_of
+from ilbert_core.world import WorldModel
+from ilbert_core.world_state import WorldState
+
+
+def cell_variables(model: WorldModel, world: WorldState | None, *, working: bool) -> CellVariables:
+    if world is None:
+        return CellVariables(float(working), 0.0, 0.0, 0.0, 0.0)
+    # Moving the arm would not bring these into view.
+    covered = {support_of(name, world.objects, model.task) for name in world.objects if name != world.held}
+    findable = [n for n in world.objects if n != world.held and n not in covered and not model.is_inside(n)]
+    distance = (
+        min(math.dist(each, world.gripper.position) for each in world.hand) if world.hand else NEAR_SCALE
+    )
+    return CellVariables(
+        work=float(working),
+        unseen=min(1.0, max((world.unseen[name] for name in findable), default=0.0) / UNSEEN_SCALE),
+        near=max(0.0, 1 - distance / NEAR_SCALE),
+        holding=float(world.held is not None),
+        doubt=float(not model.doubted.isdisjoint(findable)),
+    )

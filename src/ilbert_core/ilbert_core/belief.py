@@ -1,0 +1,59 @@
+"""Where one object is believed to be, given sightings that are noisy, patchy and sometimes wrong."""
+
+import math
+from dataclasses import dataclass, field
+
+from ilbert_core.geometry import Pose, point
+
+JITTER = 0.025  # m; a sighting this near the belief is noise, and one farther off is a jump
+SMOOTHING = 0.2  # of the way to each such sighting: about a moving average over 9 frames
+TURN = 0.3  # rad between orientations; more is a jump too
+STRIDE = 0.06  # m between two sightings of something that a hand is moving, at 30 Hz
+PERSISTENCE = 0.2  # s that a jump must last before it is a move
+GHOST_PERSISTENCE = 0.7  # s, for a thing believed hidden in a container, whose marker is often misplaced
+LEAST_SIGHTINGS = 3
+LONGEST_GAP = 0.35  # s between sightings that still count as one run of them
+
+
+@dataclass
+class Belief:
+    pose: Pose | None = None
+    seen_at: float = -math.inf
+    _jump: list[tuple[float, Pose]] = field(default_factory=list)
+
+    def sight(self, time: float, pose: Pose, *, handled: bool, hidden: bool) -> bool:
+        """Take in a sighting, and say whether it was believed. `handled`: a person's hand is at it."""
+        if self.pose and _agree(self.pose, pose, JITTER):
+            self.place(_blend(self.pose, pose))
+        else:
+            if self._jump:
+                then, before = self._jump[-1]
+                if time - then > LONGEST_GAP or not _agree(before, pose, STRIDE if handled else JITTER):
+                    self._jump.clear()
+            self._jump.append((time, pose))
+            patience = 0.0 if handled else GHOST_PERSISTENCE if hidden else PERSISTENCE
+            if len(self._jump) < LEAST_SIGHTINGS or time - self._jump[0][0] < patience:
+                return False
+            self.place(pose)
+        self.seen_at = time
+        return True
+
+    def place(self, pose: Pose | None) -> None:
+        self.pose = pose
+        self._jump.clear()
+
+
+def _closeness(a: Pose, b: Pose) -> float:
+    return sum(x * y for x, y in zip(a.orientation, b.orientation, strict=True))
+
+
+def _agree(a: Pose, b: Pose, distance: float) -> bool:
+    return math.dist(a.position, b.position) < distance and abs(_closeness(a, b)) > math.cos(TURN / 2)
+
+
+def _blend(old: Pose, new: Pose) -> Pose:
+    position = point(a + SMOOTHING * (b - a) for a, b in zip(old.position, new.position, strict=True))
+    sign = math.copysign(1.0, _closeness(old, new))
+    turned = [a + SMOOTHING * (sign * b - a) for a, b in zip(old.orientation, new.orientation, strict=True)]
+    x, y, z, w = (value / math.hypot(*turned) for value in turned)
+    return Pose(position, (x, y, z, w))

@@ -1,0 +1,82 @@
+"""What stands between the root of a tree and one of its actions."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ilbert_core.actions import Action, Verb
+from ilbert_core.conditions import Condition
+from ilbert_core.questions import Violation
+from ilbert_core.skill import Skill
+from ilbert_core.tree import Act, Address, Check, Fallback, Node, Sequence, walk
+from ilbert_core.world_state import WorldState
+
+
+class Obstacle(NamedTuple):
+    """A failing check that the tick would have to pass."""
+
+    check: Check
+    violations: tuple[Violation, ...]
+    achievers: tuple[Action, ...]  # the actions that the tree has for making it true
+
+
+class Route(NamedTuple):
+    action: Action
+    address: Address
+    obstacles: tuple[Obstacle, ...]
+
+    @property
+    def misfit(self) -> int:
+        return len({violation.feature for each in self.obstacles for violation in each.violations})
+
+
+def violations(skill: Skill, condition: Condition, world: WorldState) -> tuple[Violation, ...]:
+    measured = (Violation(f, skill.measure(f, world), allowed) for f, allowed in condition.items())
+    return tuple(each for each in measured if not each.allowed.holds(each.value))
+
+
+def possible(action: Action, world: WorldState) -> bool:
+    """One gripper can only go for a thing while it is empty, and only carry or let go of what it holds."""
+    if action.verb in (Verb.CARRY, Verb.RELEASE):
+        return world.held == action.object
+    return world.held is None and action.object in world.objects
+
+
+def routes(skill: Skill, world: WorldState) -> list[Route]:
+    """The best route to each possible action whose purpose is not already met, the best-fitting first."""
+    found = [route for route in _routes(skill, skill.tree, (), (), world) if possible(route.action, world)]
+    best: dict[Action, Route] = {}
+    for route in sorted(found, key=lambda each: each.misfit):
+        best.setdefault(route.action, route)
+    return list(best.values())
+
+
+def achievers(fallback: Fallback) -> tuple[Action, ...]:
+    """The action that each branch after the check ends with."""
+    last = (list(walk(branch))[-1][1] for branch in fallback.children[1:])
+    return tuple(node.action for node in last if isinstance(node, Act))
+
+
+def _routes(
+    skill: Skill, node: Node, address: Address, passed: tuple[Obstacle, ...], world: WorldState
+) -> Iterator[Route]:
+    if isinstance(node, Act):
+        yield Route(node.action, address, passed)
+    elif isinstance(node, Sequence):
+        for index, child in enumerate(node.children):
+            yield from _routes(skill, child, (*address, index), passed, world)
+            passed += _obstacles(skill, child, world)
+    elif isinstance(node, Fallback) and _obstacles(skill, node, world):
+        for index, child in enumerate(node.children):
+            yield from _routes(skill, child, (*address, index), passed, world)
+
+
+def _obstacles(skill: Skill, node: Node, world: WorldState) -> tuple[Obstacle, ...]:
+    """What keeps a node from succeeding without any action."""
+    if isinstance(node, Sequence):
+        return tuple(each for child in node.children for each in _obstacles(skill, child, world))
+    if isinstance(node, Fallback):
+        failing = _obstacles(skill, node.children[0], world)
+        return tuple(each._replace(achievers=achievers(node)) for each in failing)
+    if isinstance(node, Check) and (failed := violations(skill, skill.condition(node), world)):
+        return (Obstacle(node, failed, ()),)
+    return ()

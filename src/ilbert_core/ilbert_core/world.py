@@ -1,0 +1,169 @@
+"""The world model. Unseen is not gone: things stay where they were, follow the gripper, or lie in containers."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from ilbert_core.actions import Action
+from ilbert_core.arm import ArmState
+from ilbert_core.belief import Belief
+from ilbert_core.geometry import Pose
+from ilbert_core.places import Place, let_go_pose
+from ilbert_core.relations import RESTING, container_of, dropped
+from ilbert_core.task import Task
+from ilbert_core.tracks import Frame, Hand
+from ilbert_core.world_state import WorldState
+
+IN_GRIP = 0.06  # m from the fingertips to an object's grip point, within which it is what they hold
+AT_HAND = 0.15  # m beyond an object's own half-width, within which a hand may be moving it
+STALE = 2.0  # s; longer than any gap in tracking
+HAND_MEMORY = 0.5  # s; a hand that the tracker drops for a few frames is still there
+
+
+class WorldModel:
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.absent: set[str] = set()  # objects that need not be found
+        self.vouched: set[str] = set()  # unseen, but a person has said where they are
+        self.doubted: set[str] = set()  # a hand has been at them since they were last seen
+        self.arm: ArmState | None = None
+        self.watched = 0.0  # seconds of frames so far
+        self._beliefs = {name: Belief() for name in task.objects}
+        self._inside: dict[str, tuple[str, Pose]] = {}  # its container, and its pose in that one's frame
+        self._held: str | None = None
+        self._grip_yaw = 0.0
+        self._taken_from: Pose | None = None
+        self._hand: Hand | None = None
+        self._hand_at = -math.inf
+        self._time: float | None = None
+
+    def observe(self, frame: Frame) -> None:
+        if self._time is not None:
+            self.watched += max(0.0, frame.time - self._time)
+        self._time = frame.time
+        if frame.hand and all(map(math.isfinite, frame.hand.index + frame.hand.wrist)):
+            self._hand, self._hand_at = frame.hand, frame.time
+        elif abs(frame.time - self._hand_at) > HAND_MEMORY:
+            self._hand = None
+        for name, belief in self._beliefs.items():
+            if name == self._held:
+                continue
+            if belief.pose and self._handled(name, belief.pose):
+                self.doubted.add(name)
+            pose = frame.objects.get(name)
+            if pose is None or not all(map(math.isfinite, pose.position + pose.orientation)):
+                continue
+            before = belief.pose
+            if belief.sight(frame.time, pose, handled=self._handled(name, pose), hidden=name in self._inside):
+                self.doubted.discard(name)
+                if before is None or name in self._inside or belief.pose is pose:
+                    self._note_container(name)
+        self._move_contents()
+
+    def observe_arm(self, arm: ArmState) -> None:
+        self.arm = arm
+        if arm.holding and self._held is None:
+            self._pick_up(arm.gripper)
+        if self._held is None:
+            return
+        name = self._held
+        centre = arm.gripper.shifted(z=-self.task.objects[name].grip_height).position
+        self._beliefs[name].place(Pose.upright(centre, arm.gripper.yaw + self._grip_yaw))
+        self._beliefs[name].seen_at = self._time or 0.0
+        if not arm.holding:
+            self._held = self._taken_from = None
+            if arm.closed:
+                self.lose(name)  # it was taken, or slipped, and could be anywhere
+            else:
+                self.assume(name, dropped(name, self._poses(), self.task))
+
+    def lose(self, name: str) -> None:
+        """Stop believing that the object is where it was."""
+        self._beliefs[name].place(None)
+        self._inside.pop(name, None)
+
+    def assume(self, name: str, pose: Pose) -> None:
+        """Believe the object to be somewhere, until it is seen elsewhere."""
+        self._beliefs[name].place(pose)
+        self._note_container(name)
+
+    def infer_supports(self, deliveries: Iterable[Action]) -> None:
+        """A thing standing in the air has an unseen thing under it: the one that it is delivered onto."""
+        for top, under in (
+            each.objects for each in deliveries if each.destination and each.destination[0] == "on"
+        ):
+            poses = self._poses()
+            if top not in poses or under in poses or top == self._held:
+                continue
+            air = poses[top].position[2] - dropped(top, poses, self.task).position[2]
+            upper, lower = self.task.objects[top], self.task.objects[under]
+            if air > lower.height - RESTING / 2 and not self._handled(top, poses[top]):
+                self.assume(under, poses[top].shifted(z=-(upper.height + lower.height) / 2))
+
+    def vouch(self, delivery: Action, world: WorldState, places: Mapping[str, Place]) -> None:
+        """Take a person's word that an unseen object is at its destination."""
+        name, destination = delivery.object, delivery.destination
+        if destination is None or not all(other in world.objects for other in delivery.objects[1:]):
+            return
+        if pose := let_go_pose(name, destination, world, self.task, places):
+            around = {other: world.objects[other] for other in delivery.objects[1:]}
+            self.assume(name, dropped(name, {**around, name: pose}, self.task))
+            self.vouched.add(name)
+
+    def start_afresh(self, optional: Iterable[str]) -> None:
+        """Before a run, forget what has been out of sight for long: the cell may have been reset since."""
+        self.absent, self.vouched = set(optional), set()
+        for name, belief in self._beliefs.items():
+            if name != self._held and (self._time or 0.0) - belief.seen_at > STALE:
+                self.lose(name)
+
+    def is_inside(self, name: str) -> bool:
+        return name in self._inside
+
+    def state(self, time: float) -> WorldState | None:
+        """None until both the camera and the arm have been heard from."""
+        if self.arm is None or self._time is None:
+            return None
+        poses = self._poses()
+        return WorldState(
+            time=time,
+            objects=poses,
+            gripper=self.arm.gripper,
+            gap=self.arm.gap,
+            held=self._held,
+            hand=self._hand,
+            unseen={name: min(self._time - self._beliefs[name].seen_at, self.watched) for name in poses},
+            absent=frozenset(self.absent - poses.keys()),
+            taken_from=self._taken_from,
+        )
+
+    def _poses(self) -> dict[str, Pose]:
+        return {name: belief.pose for name, belief in self._beliefs.items() if belief.pose}
+
+    def _handled(self, name: str, pose: Pose) -> bool:
+        reach = AT_HAND + self.task.objects[name].width / 2
+        return self._hand is not None and math.dist(self._hand.index, pose.position) < reach
+
+    def _pick_up(self, gripper: Pose) -> None:
+        poses = self._poses()
+        distances = {
+            name: math.dist(self.task.objects[name].grip_point(pose), gripper.position)
+            for name, pose in poses.items()
+        }
+        name = min(distances, key=distances.__getitem__, default=None)
+        if name is not None and distances[name] < IN_GRIP:
+            self._held, self._taken_from = name, poses[name]
+            self._grip_yaw = poses[name].yaw - gripper.yaw
+            self._inside.pop(name, None)
+            self.doubted.discard(name)
+
+    def _note_container(self, name: str) -> None:
+        poses = self._poses()
+        self._inside.pop(name, None)
+        if container := container_of(name, poses, self.task):
+            around, pose = poses[container], poses[name]
+            self._inside[name] = (container, Pose.upright(around.local(pose.position), pose.yaw - around.yaw))
+
+    def _move_contents(self) -> None:
+        for name, (container, local) in self._inside.items():
+            if around := self._beliefs[container].pose:
+                self._beliefs[name].pose = Pose.upright(around.base(local.position), around.yaw + local.yaw)
