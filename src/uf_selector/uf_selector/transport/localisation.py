@@ -1,0 +1,75 @@
+"""Scan matching, and odometry's own account of how wrong it may be."""
+
+from math import inf, sqrt
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from uf_selector.kernel import portable, zeros
+from uf_selector.transport.floor import Floor
+from uf_selector.transport.laser import RANGE_NOISE, RAYS, scan
+from uf_selector.transport.robot import STEP, TRACK, Pose, Wheels, slip_variance
+
+SCAN_STEPS = 10  # a sweep takes 0.1 s, and is smeared unless the robot stands still through it
+STILL = 0.05  # m/s; slower than this, a sweep is smeared by less than its noise
+SHIFT = 0.04  # m between the poses that are tried
+TURN = 0.02  # rad between them
+OUTLIER = 0.4  # m; a ray that is further off has met another wall, and says no more than this
+UNCERTAINTY_SCALE = 0.2  # m of spread that read as 1: about the slack in a doorway
+LOOK_AHEAD = 2.0  # m; a wrong heading counts as the error that it will make over this distance
+
+
+class Doubt(NamedTuple):
+    """The covariance of the errors in sideways position and in heading."""
+
+    sideways: float
+    shared: float
+    heading: float
+
+
+SETTLED = Doubt(SHIFT**2 / 12, 0.0, TURN**2 / 12)  # uniform within one step of the search
+
+
+@portable
+def match(floor: Floor, truth: Pose, estimate: Pose, random: Generator) -> Pose:
+    """Take a scan, and return whichever of the 27 poses about the estimate would have seen it best."""
+    measured, virtual = zeros(RAYS), zeros(RAYS)
+    scan(floor, truth, measured)
+    for ray in range(RAYS):
+        measured[ray] += RANGE_NOISE * random.standard_normal()
+    best, least = estimate, inf
+    for east in (0.0, -SHIFT, SHIFT):
+        for north in (0.0, -SHIFT, SHIFT):
+            for turn in (0.0, -TURN, TURN):
+                candidate = Pose(estimate.x + east, estimate.y + north, estimate.heading + turn)
+                scan(floor, candidate, virtual)
+                mismatch = 0.0
+                for ray in range(RAYS):
+                    mismatch += min(abs(measured[ray] - virtual[ray]), OUTLIER)
+                if mismatch < least:
+                    best, least = candidate, mismatch
+    return best
+
+
+@portable
+def after_driving(doubt: Doubt, speeds: Wheels) -> Doubt:
+    """A Kalman filter's prediction step: slip turns the robot, and travel turns that into an offset."""
+    travel = abs(speeds.left + speeds.right) / 2 * STEP
+    return Doubt(
+        doubt.sideways + 2 * travel * doubt.shared + travel * travel * doubt.heading,
+        doubt.shared + travel * doubt.heading,
+        doubt.heading + 2 * slip_variance(speeds) / TRACK**2,
+    )
+
+
+@portable
+def after_matching(doubt: Doubt, moved: bool) -> Doubt:
+    """A match that leaves the estimate where it was has converged. One that moves it is still on its way."""
+    return doubt if moved else SETTLED
+
+
+@portable
+def uncertainty(doubt: Doubt) -> float:
+    """The state variable: the expected sideways error a little way ahead, from 0 to 1."""
+    ahead = doubt.sideways + 2 * LOOK_AHEAD * doubt.shared + LOOK_AHEAD**2 * doubt.heading
+    return min(sqrt(ahead) / UNCERTAINTY_SCALE, 1.0)
