@@ -1,0 +1,79 @@
+"""From scores for each row to one sequence of actions, under the grammar of one hand."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ilbert_core.actions import TRANSFER, Verb
+from ilbert_learning.segmentation.classifiers import Floats
+
+# Costs are in the scores' unit, log odds for one row.
+SURE = 5.0  # neighbouring rows share their mistakes, so no single one may count for more
+BEGIN = 6.0  # to begin a transfer
+SKIP = 2.0  # more, to begin it with the hand already on the object
+GIVE_UP = 12.0  # to end a take with a reach that grasps nothing
+
+
+class Span(NamedTuple):
+    """One action, from row `start` up to row `stop`."""
+
+    verb: Verb
+    object: str | None
+    start: int
+    stop: int
+
+
+def viterbi(odds: Floats, names: list[str]) -> list[Span]:
+    """The likeliest sequence. `odds` is (rows, objects, TRANSFER), each against doing nothing to the object."""
+    scores, into = _by_state(odds), _grammar(len(names)).T.copy()
+    states = np.arange(len(into))
+    best, came_from = into[:, 0] + scores[0], np.zeros(scores.shape, dtype=np.uint8)
+    for row in range(1, len(scores)):
+        ways = into + best
+        came_from[row] = chosen = ways.argmax(axis=1)
+        best = ways[states, chosen] + scores[row]
+    best[1:-1:4] -= GIVE_UP
+    best[2:-1:4] -= GIVE_UP
+    path = [int(best.argmax())]
+    for row in range(len(scores) - 1, 0, -1):
+        path.append(came_from[row, path[-1]])
+    return _spans(np.array(path[::-1]) % (len(into) - 1), names)
+
+
+def row_by_row(odds: Floats, names: list[str]) -> list[Span]:
+    """The best action for each row by itself, as in the paper."""
+    return _spans(
+        odds.reshape(len(odds), -1).argmax(axis=1) * (busy := odds.max(axis=(1, 2)) > 0) + busy, names
+    )
+
+
+def _by_state(odds: Floats) -> Floats:
+    """States are idle, then the four verbs for each object, then the idle that follows a reach given up."""
+    return np.pad(
+        np.maximum(odds - np.maximum(0, odds.max(axis=2, keepdims=True) - SURE), -SURE).reshape(
+            len(odds), -1
+        ),
+        ((0, 0), (1, 1)),
+    )
+
+
+def _grammar(objects: int) -> NDArray[np.float64]:
+    """The score of going from the row's state to the column's."""
+    count = 4 * objects + 2
+    reach, grasp, carry, release = (np.arange(first, count - 1, 4) for first in (1, 2, 3, 4))
+    grammar = np.where(np.eye(count, dtype=bool), 0.0, -np.inf)
+    grammar[reach, grasp] = grammar[grasp, carry] = grammar[carry, release] = grammar[release, 0] = 0.0
+    grammar[np.ix_([0, *release], reach)] = -BEGIN
+    grammar[np.ix_([0, *release], grasp)] = -BEGIN - SKIP
+    grammar[reach, -1] = -GIVE_UP
+    return grammar
+
+
+def _spans(states: NDArray[np.int_], names: list[str]) -> list[Span]:
+    starts = [0, *(np.flatnonzero(np.diff(states)) + 1).tolist()]
+    actions = [(Verb.IDLE, None), *((verb, name) for name in names for verb in TRANSFER)]
+    return [
+        Span(*actions[states[start]], start, stop)
+        for start, stop in zip(starts, [*starts[1:], len(states)], strict=True)
+    ]

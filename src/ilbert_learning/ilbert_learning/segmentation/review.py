@@ -1,0 +1,97 @@
+"""Checks of a decoded sequence that need more than one object, or more than a window."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+
+from ilbert_core.actions import TRANSFER, Verb
+from ilbert_core.geometry import Pose, point
+from ilbert_core.relations import RESTING, container_of, dropped, support_of
+from ilbert_core.task import Task
+from ilbert_learning.segmentation.decoding import Span
+from ilbert_learning.segmentation.hidden import PAUSE
+from ilbert_learning.segmentation.permanence import Beliefs
+from ilbert_learning.segmentation.sightings import MOVED, RATE, length, speed
+from ilbert_learning.segmentation.windows import TOUCH
+
+SETTLING = int(0.5 * RATE)  # rows after a release by which the object has come to rest
+LEAD_IN = int(0.25 * RATE)  # rows; a shorter stillness at the start of a take is the reach beginning
+
+
+def reviewed(spans: list[Span], beliefs: Beliefs, task: Task) -> list[Span]:
+    """Drop what moved nothing, and give a carry to the object that was held, not to one that rode on it."""
+    kept: list[Span] = []
+    for steps in _attempts(spans):
+        name = steps[0].object
+        if name and Verb.CARRY in [step.verb for step in steps]:
+            name = _held(name, steps, beliefs, task)
+        elif name and not _arrives(name, steps[-1], beliefs, task):
+            name = None
+        kept += [step._replace(verb=step.verb if name else Verb.IDLE, object=name) for step in steps]
+    if len(kept) > 1 and kept[0].stop <= LEAD_IN and (kept[0].verb, kept[1].verb) == (Verb.IDLE, Verb.REACH):
+        kept[0] = kept[0]._replace(verb=Verb.REACH, object=kept[1].object)
+    runs = (list(run) for _, run in groupby(kept, key=lambda span: span[:2]))
+    return [run[0]._replace(stop=run[-1].stop) for run in runs]
+
+
+def base_of(name: str, poses: dict[str, Pose], task: Task) -> str | None:
+    """What the object would ride along with."""
+    return container_of(name, poses, task) or support_of(name, poses, task)
+
+
+def _attempts(spans: list[Span]) -> Iterator[list[Span]]:
+    """The steps of each transfer together, and each idle span alone."""
+    steps = [spans[0]]
+    for span in spans[1:]:
+        last = steps[-1]
+        if not (
+            span.object
+            and span.object == last.object
+            and TRANSFER.index(span.verb) > TRANSFER.index(last.verb)
+        ):
+            yield steps
+            steps = []
+        steps.append(span)
+    yield steps
+
+
+def _held(name: str, steps: list[Span], beliefs: Beliefs, task: Task) -> str | None:
+    grasp = next(step for step in steps if step.verb is not Verb.REACH)
+    first, last = grasp.start, min(steps[-1].stop, len(beliefs.time) - 1)
+    way = beliefs.paths[name][first : last + 1] - beliefs.paths[name][first]
+    if length(way).max() < MOVED:
+        return None
+    before = _poses(beliefs, first)
+    for _ in before:
+        base = base_of(name, before, task)
+        if base is None or not _went_too(base, name, first, last, beliefs, task):
+            break
+        name = base
+    return name
+
+
+def _went_too(base: str, rider: str, first: int, last: int, beliefs: Beliefs, task: Task) -> bool:
+    way, base_way = (
+        beliefs.paths[each][first : last + 1] - beliefs.paths[each][first] for each in (rider, base)
+    )
+    if beliefs.sighted[base][first : last + SETTLING].any():
+        return bool(length(base_way).max() > MOVED and np.median(length(way - base_way)) < MOVED)
+    # The rider hides its base all along: it came too if the rider ends that high above whatever is below.
+    after = _poses(beliefs, min(last + SETTLING, len(beliefs.time) - 1))
+    del after[base]
+    floating = after[rider].position[2] - dropped(rider, after, task).position[2]
+    return abs(floating - task.objects[base].height) < RESTING
+
+
+def _arrives(name: str, step: Span, beliefs: Beliefs, task: Task) -> bool:
+    """Whether a reach that grasps nothing ends with the hand stopped at the object."""
+    rows = slice(step.start, step.stop + SETTLING)
+    distance = length(beliefs.hand[rows] - beliefs.paths[name][rows] - (0, 0, task.objects[name].grip_height))
+    return bool(
+        ((distance < TOUCH + task.objects[name].width / 2) & (speed(beliefs.hand[rows]) < PAUSE)).any()
+    )
+
+
+def _poses(beliefs: Beliefs, row: int) -> dict[str, Pose]:
+    return {name: Pose(point(path[row])) for name, path in beliefs.paths.items()}

@@ -1,0 +1,52 @@
+"""From tracks to the actions in them."""
+
+import numpy as np
+
+from ilbert_core.actions import Segment, Verb
+from ilbert_core.task import Task
+from ilbert_core.tracks import Tracks
+from ilbert_learning.segmentation.classifier_file import default_classifier
+from ilbert_learning.segmentation.classifiers import Classifier, Floats
+from ilbert_learning.segmentation.decoding import Span, row_by_row, viterbi
+from ilbert_learning.segmentation.permanence import Beliefs, believe, take_as_seen
+from ilbert_learning.segmentation.review import reviewed
+from ilbert_learning.segmentation.sightings import RATE, sightings_of
+from ilbert_learning.segmentation.windows import windows
+
+BATCH = 256  # rows scored at once; the kernel matrix then stays in the processor's cache
+
+
+def segment(
+    tracks: Tracks,
+    task: Task,
+    classifier: Classifier | None = None,
+    *,
+    use_viterbi: bool = True,
+    use_permanence: bool = True,
+) -> tuple[Segment, ...]:
+    """Segments that cover the whole recording, idle ones included. Its labels are ignored."""
+    return segments_in(beliefs_about(tracks, task, use_permanence), tracks, task, classifier, use_viterbi)
+
+
+def beliefs_about(tracks: Tracks, task: Task, use_permanence: bool = True) -> Beliefs:
+    seen = sightings_of(tracks, task)
+    return believe(task, seen) if use_permanence else take_as_seen(seen)
+
+
+def segments_in(
+    beliefs: Beliefs, tracks: Tracks, task: Task, classifier: Classifier | None, use_viterbi: bool = True
+) -> tuple[Segment, ...]:
+    names, spans = list(beliefs.paths), [Span(Verb.IDLE, None, 0, len(beliefs.time))]
+    if names:
+        odds = np.stack(
+            [_odds(name, beliefs, task, classifier or default_classifier()) for name in names], axis=1
+        )
+        spans = reviewed(viterbi(odds, names), beliefs, task) if use_viterbi else row_by_row(odds, names)
+    edges = [float(tracks.time[0]), *(beliefs.time[1:] - 0.5 / RATE).tolist(), float(tracks.time[-1])]
+    return tuple(Segment(span.verb, span.object, edges[span.start], edges[span.stop]) for span in spans)
+
+
+def _odds(name: str, beliefs: Beliefs, task: Task, classifier: Classifier) -> Floats:
+    rows = windows(beliefs.hand, beliefs.paths[name], task.objects[name])
+    scores = np.concatenate([classifier.scores(rows[at : at + BATCH]) for at in range(0, len(rows), BATCH)])
+    return np.asarray(scores[:, 1:] - scores[:, :1], dtype=np.float32)

@@ -1,0 +1,141 @@
+"""A recording at one steady rate, without its stray points, and with the hand known in every row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import median_filter, uniform_filter1d
+
+from ilbert_core.errors import BadInput
+from ilbert_core.task import Task
+from ilbert_core.tracks import HAND_POINTS, Array, Tracks
+
+Mask = NDArray[np.bool_]
+
+RATE = 20.0  # Hz; the briskest carry takes half a second
+STRAY = 0.05  # m from the median of its neighbours, beyond which a point is the tracker's mistake
+JUMP = 0.08  # m between neighbouring frames, across which nothing is interpolated
+IN_HAND = 0.20  # m; the farthest that fingertips are from the centre of what they hold (real grips: 0.14)
+MOVED = 0.03  # m; less than this is noise, or a nudge
+MIN_HAND_SECONDS = 0.5  # a hand seen for less is a false detection
+
+
+@dataclass(frozen=True, eq=False)
+class Sightings:
+    time: Array  # (n,) on the recording's clock
+    hand: Array  # (n, 3) between the fingertips
+    gap: Array  # (n,) between thumb and index
+    objects: Mapping[str, Array]  # (n, 3), NaN where unseen; only objects that were seen at all
+
+
+def sightings_of(tracks: Tracks, task: Task) -> Sightings:
+    elapsed = tracks.time - tracks.time[:1]
+    grid = np.arange(int(elapsed.max(initial=0.0) * RATE) + 1) / RATE
+    wrist, thumb, index = (_resampled(elapsed, tracks.points[name], grid) for name in HAND_POINTS)
+    hand = _between_fingertips(wrist, thumb, index)
+    if known(hand).sum() < 2 or _seconds_with_hand(tracks) < MIN_HAND_SECONDS:
+        raise BadInput(
+            f"{tracks.source}: no hand was seen. Show the task with one bare hand in view of the camera, "
+            "with the sleeve rolled up"
+        )
+    objects = {name: _resampled(elapsed, tracks.points[name], grid) for name in task.objects}
+    objects = {name: seen for name, seen in objects.items() if known(seen).any()}
+    gap = np.linalg.norm(thumb - index, axis=1, keepdims=True)
+    return Sightings(tracks.time[0] + grid, smoothed(_found(hand, objects, task)), filled(gap)[:, 0], objects)
+
+
+def known(points: Array) -> Mask:
+    return np.asarray(np.isfinite(points).all(axis=1))
+
+
+def filled(points: Array) -> Array:
+    """Straight lines across the gaps, and the nearest value at either end; zeros if nothing is known."""
+    rows = np.flatnonzero(known(points))
+    if not len(rows):
+        return np.zeros_like(points)
+    return np.column_stack([np.interp(np.arange(len(points)), rows, column) for column in points[rows].T])
+
+
+def smoothed(points: Array) -> Array:
+    return np.asarray(uniform_filter1d(points, 3, axis=0, mode="nearest"))
+
+
+def shifted(values: Array, rows: int) -> Array:
+    """The values so many rows later, with the ends held."""
+    return values[np.clip(np.arange(len(values)) + rows, 0, len(values) - 1)]
+
+
+def length(vectors: Array) -> Array:
+    return np.asarray(np.sqrt((vectors * vectors).sum(axis=-1)))
+
+
+def speed(path: Array) -> Array:
+    return length(shifted(path, 2) - shifted(path, -2)) * RATE / 4
+
+
+def moving(seen: Array) -> Mask:
+    """Rows in which an object is seen in steady motion. A jump has stillness on one side, and is none."""
+    path = filled(seen)
+    before, after = path - shifted(path, -2), shifted(path, 2) - path
+    steady = np.minimum(length(before), length(after)) > MOVED / 3
+    return np.asarray(known(seen) & steady & (length(before + after) > MOVED))
+
+
+def spans(mask: Mask) -> list[tuple[int, int]]:
+    """The first row of each run of true values, and the row after its last."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _seconds_with_hand(tracks: Tracks) -> float:
+    frames = np.any([tracks.seen(name) for name in HAND_POINTS], axis=0).sum()
+    return float(frames * np.median(np.diff(tracks.time)))
+
+
+def _resampled(time: Array, points: Array, grid: Array) -> Array:
+    time, points = time[known(points)], points[known(points)]
+    if len(time) >= 3:
+        period = float(np.median(np.diff(time)))
+        size = 2 * min(10, max(2, round(0.07 / period))) + 1
+        middle = np.column_stack([median_filter(column, size, mode="mirror") for column in points.T])
+        sound = length(points - middle) < max(STRAY, period)  # at low rates a true turn stands out as far
+        time, points = time[sound], points[sound]
+    if len(time) < 3:
+        return np.full((len(grid), 3), np.nan)
+    after = np.clip(np.searchsorted(time, grid), 1, len(time) - 1)
+    span = time[after] - time[after - 1]
+    share = (grid - time[after - 1]) / span
+    step = points[after] - points[after - 1]
+    joined = (span < 2.5 / RATE) & (length(step) < JUMP) & (share >= 0) & (share <= 1)
+    nearest = after - (share < 0.5)
+    result = np.where(joined[:, None], points[after - 1] + share[:, None] * step, points[nearest])
+    result[~joined & (np.abs(time[nearest] - grid) > 0.51 / RATE)] = np.nan
+    return result
+
+
+def _between_fingertips(wrist: Array, thumb: Array, index: Array) -> Array:
+    """Where a fingertip is hidden, any other point of the hand stands in, at its latest offset."""
+    hand = both = (thumb + index) / 2
+    for other in (thumb, index, wrist):
+        hand = np.where(known(hand)[:, None], hand, other + filled(both - other))
+    return hand
+
+
+def _found(hand: Array, objects: Mapping[str, Array], task: Task) -> Array:
+    """A hand that is out of sight is at whatever is being moved."""
+    found = hand.copy()
+    for name, seen in objects.items():
+        carried = moving(seen) & ~known(found) & (shifted(seen, 1)[:, 2] - seen[:, 2] > -MOVED)
+        if carried.any():
+            found[carried] = seen[carried] + _grip_offset(
+                hand - seen, moving(seen), task.objects[name].grip_height
+            )
+    return filled(found)
+
+
+def _grip_offset(offsets: Array, in_motion: Mask, grip_height: float) -> Array:
+    close = length(offsets) < IN_HAND
+    if (close & in_motion).any():
+        return np.asarray(np.median(offsets[close & in_motion], axis=0))
+    return np.array([0.0, 0.0, grip_height])
