@@ -118,4 +118,4 @@ def _what_to_show(failure: Failure, action: Action, skill: Skill) -> str:
     steps = "the steps that are missing"
     if covers:
         steps = "how to " + listed(f"take the {f.object} off the {f.other} and put it down" for f in covers)
-    return f"Leave things as they are now, and show me {steps}. Then {action_words(action, skill)}, and stop there."
+    return f"From how things are now, show me {steps}. Then {action_words(action, skill)}, and stop."

@@ -22,14 +22,18 @@ class Commands:
     def pursue(
         self, motion: Motion, name: str | None, target: Pose | None, world: WorldState, arm: ArmState
     ) -> Progress:
-        """Send the goal unless the arm already has it, and say how it stands."""
+        """Send the goal unless the arm already has it, and say how it stands.
+
+        A goal that the arm cancelled by itself is reported so once, and sent again if it is still wanted.
+        """
         sent = self._sent
         if sent is not None and (sent.motion, sent.object) == (motion, name):
             progress = arm.progress if arm.goal == sent.id else Progress.RUNNING
-            if progress in (Progress.SUCCEEDED, Progress.FAILED):
+            if progress is Progress.CANCELLED:
+                self._sent = None
+            if progress is not Progress.RUNNING:
                 return progress
-            outdated = motion in FOLLOWING and _outdated(sent, target, world.objects)
-            if progress is Progress.RUNNING and not outdated:
+            if motion not in FOLLOWING or not _outdated(sent, target, world.objects):
                 return progress
         self.drop()
         self._last_id = max(self._last_id, arm.goal) + 1

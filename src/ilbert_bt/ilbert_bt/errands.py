@@ -51,6 +51,6 @@ class Errands:
         if progress is Progress.SUCCEEDED:
             self._queue.popleft()
             self._commands.drop()
-        elif progress is Progress.FAILED:
+        elif progress is not Progress.RUNNING:
             self.abandon()
-            self.trouble = arm.reason or str(arm.fault)
+            self.trouble = arm.reason or str(arm.fault or "I was stopped on the way")

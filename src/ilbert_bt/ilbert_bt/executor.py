@@ -3,6 +3,7 @@
 import math
 
 from py_trees.behaviour import Behaviour as TreeNode
+from py_trees.trees import BehaviourTree
 
 from ilbert_bt.asking import ask
 from ilbert_bt.commands import Commands
@@ -40,7 +41,8 @@ PAUSES = {
 class Executor:
     """Feed it frames and arm states, and call `tick`. Nothing moves until `start` or a button asks for it."""
 
-    def __init__(self, task: Task, arm: Arm) -> None:
+    def __init__(self, task: Task, arm: Arm, tree: BehaviourTree | None = None) -> None:
+        self._tree = tree
         self.world: WorldState | None = None
         self._model = WorldModel(task)
         self._commands = Commands(arm)
@@ -74,7 +76,9 @@ class Executor:
         if self._job:
             self._job.suspend()
             self._earlier += self._job.ticker.performer.started
-        self._job = Job(Ticker(skill, self._commands), self._errands)
+        self._job = Job(Ticker(skill, self._commands, self._tree), self._errands)
+        if self._tree:
+            self._tree.root = self._job.ticker.root
 
     def forget(self, task: Task | None = None) -> None:
         """End any run and drop all beliefs, as when the clock has jumped."""

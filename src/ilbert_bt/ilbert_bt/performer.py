@@ -128,7 +128,7 @@ class Performer:
             step.ended = world.time
         elif progress is Progress.FAILED and arm.fault is Fault.MISSED:
             self.missed = action.object
-            self._try_again(step, f"my fingers closed on nothing instead of the {action.object}")
+            self._try_again(step, f"the {action.object} was not between my fingers")
         elif progress is Progress.FAILED:
             self._give_up(action, step.address, arm.reason or f"It is {arm.fault}.")
 

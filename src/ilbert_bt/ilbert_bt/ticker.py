@@ -7,6 +7,7 @@ from functools import partial
 from py_trees import composites
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
+from py_trees.trees import BehaviourTree
 
 from ilbert_bt.commands import Commands
 from ilbert_bt.failure import Failure
@@ -35,10 +36,12 @@ class Leaf(Behaviour):
 
 
 class Ticker:
-    def __init__(self, skill: Skill, commands: Commands) -> None:
+    def __init__(self, skill: Skill, commands: Commands, tree: BehaviourTree | None = None) -> None:
+        """`tree` is ticked with this skill's root, so that its visitors and viewers see each tick."""
         self.skill = skill
         self.performer = Performer(skill, commands)
         self.root = self._build(skill.tree, ())
+        self.tree = tree
         self.failure: Failure | None = None
         self._values: dict[Feature, float] = {}
         self._now: tuple[WorldState, ArmState]
@@ -50,7 +53,7 @@ class Ticker:
         self.failure = None
         self.performer.review(world, arm)
         if self.performer.failure is None:
-            self.root.tick_once()
+            (self.tree.tick if self.tree else self.root.tick_once)()
         status = Status.FAILURE if self.performer.failure else self.root.status
         if status is not Status.RUNNING:
             self.performer.stop()

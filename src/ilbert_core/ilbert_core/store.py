@@ -90,7 +90,7 @@ class SkillFolder:
         self.require_free()
         try:
             with staged(self.path.resolve()) as draft:
-                SkillFolder(draft)._write(1, skill, change, recordings)
+                SkillFolder(draft).write(1, skill, change, recordings)
         except OSError:
             self.require_free()  # another writer may have got there first
             raise
@@ -113,7 +113,7 @@ class SkillFolder:
         with self.locked():
             self.read()  # never bury a version that a newer release wrote
             version = self.current + 1
-            self._write(version, skill, change, recordings or {})
+            self.write(version, skill, change, recordings or {})
             return version
 
     def undoable(self) -> int | None:
@@ -131,7 +131,8 @@ class SkillFolder:
             summary = f"Undid version {undone}: {self._change(undone).summary}"
             return self.commit(self.read(before), Change(summary, restores=before))
 
-    def _write(self, version: int, skill: Skill, change: Change, recordings: Mapping[str, Tracks]) -> None:
+    def write(self, version: int, skill: Skill, change: Change, recordings: Mapping[str, Tracks]) -> None:
+        """Add a version to a folder that no other writer can be using."""
         for name, tracks in recordings.items():
             if not self._recording(name).exists():
                 write_tracks(tracks, self._recording(name))

@@ -104,6 +104,11 @@ class Shape(Strict):
         depth = self.handle[2] / 2 if self.kind == "lid" else min(GRIP_DEPTH, self.height / 2)
         return self.height / 2 - depth
 
+    @property
+    def grip_width(self) -> float:
+        """The gap between the fingers while they hold it."""
+        return min(self.handle[:2]) if self.kind == "lid" else self.width
+
     def grip_point(self, pose: Pose) -> Point:
         return pose.shifted(z=self.grip_height).position
 

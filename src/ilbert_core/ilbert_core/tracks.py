@@ -31,6 +31,10 @@ class Frame:
     time: float
     hand: Hand | None = None
     objects: Mapping[str, Pose] = field(default_factory=dict)
+    intruders: tuple[
+        Point, ...
+    ] = ()  # what the depth image shows besides objects and fixtures, the robot too
+    trouble: str = ""  # in plain words, why the camera cannot be trusted
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""The world model. Unseen is not gone: things stay where they were, follow the gripper, or lie in containers."""
+"""The world model. Unseen is not gone: a thing stays put, follows the gripper, or lies in a container."""
 
 import math
 from collections.abc import Iterable, Mapping

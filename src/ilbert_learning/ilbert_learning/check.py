@@ -1,0 +1,118 @@
+"""Tick the real tree on the kinematic robot, from every known start and through interruptions."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from py_trees.common import Status
+
+from ilbert_bt.commands import Commands
+from ilbert_bt.ticker import Ticker
+from ilbert_core.actions import Action, Verb
+from ilbert_core.errors import Refused
+from ilbert_core.questions import Topic
+from ilbert_core.skill import Skill
+from ilbert_core.words import action_words, violation_words
+from ilbert_core.world_state import WorldState
+from ilbert_learning.kinematic import KinematicRobot, at_rest
+
+Interruption = Callable[[KinematicRobot, Action], None]  # called in the middle of each action's first carry
+
+
+class End(Enum):
+    DONE = auto()
+    ASKS = auto()
+    STUCK = auto()  # it cycles, or a step keeps failing
+    FALSE_DONE = auto()
+
+
+@dataclass(frozen=True)
+class Trial:
+    end: End
+    why: str
+    actions: tuple[Action, ...]
+
+    @property
+    def wrong(self) -> bool:
+        return self.end in (End.STUCK, End.FALSE_DONE)
+
+
+def try_out(skill: Skill, world: WorldState, interruption: Interruption | None = None) -> Trial:
+    """One run. It ends, because the performer gives up on an action that it has started too often."""
+    robot = KinematicRobot(skill.task, world)
+    ticker = Ticker(skill, Commands(robot))
+    interrupted: set[Action] = set()
+    while ticker.tick(robot.world, robot.state) is Status.RUNNING:
+        robot.step()
+        step = ticker.performer.step
+        if interruption and step and step.action.verb is Verb.CARRY and step.action not in interrupted:
+            interrupted.add(step.action)
+            interruption(robot, step.action)
+    actions, failure = tuple(ticker.performer.started), ticker.failure
+    if failure is None:
+        for action in skill.deliveries:
+            if not skill.delivered(action, robot.world):
+                why = f"I would call the job done before I {action_words(action, skill)}"
+                return Trial(End.FALSE_DONE, why, actions)
+        return Trial(End.DONE, "", actions)
+    trying = action_words(failure.action, skill)
+    if failure.topic is Topic.STUCK:
+        return Trial(End.STUCK, f"I could not {trying}. {failure.reason.rstrip('.')}", actions)
+    cause = violation_words(failure.violations[0], skill) if failure.violations else failure.reason
+    return Trial(End.ASKS, f"I would have to ask before I {trying}, because {cause}", actions)
+
+
+def known_starts(skill: Skill) -> dict[str, WorldState]:
+    """The scenes of the demonstrations, and of earlier repairs."""
+    shown = [each for each in skill.demonstrations if not each.left_out]
+    needed = {name for action in skill.deliveries for name in action.objects}
+    usual = {
+        name: pose for each in shown if each.complete for name, pose in each.start.items() if name in needed
+    }
+    starts = {f"the scene of {each.name}": {**usual, **each.start} for each in shown}
+    starts |= {f"the scene of repair {number}": dict(case) for number, case in enumerate(skill.cases, 1)}
+    return {name: at_rest(skill.task, poses) for name, poses in starts.items()}
+
+
+def trials(skill: Skill) -> dict[str, Trial]:
+    """Every known start; and, of starts that lead to the same actions, one with each interruption."""
+    results: dict[str, Trial] = {}
+    plans: set[tuple[Action, ...]] = set()
+    for name, world in known_starts(skill).items():
+        results[name] = plain = try_out(skill, world)
+        if plain.end is End.DONE and (plan := tuple(sorted(plain.actions, key=str))) not in plans:
+            plans.add(plan)
+            for what, interruption in _interruptions(skill, world):
+                results[f"{name}, {what}"] = try_out(skill, world, interruption)
+    return results
+
+
+def require_working(skill: Skill) -> None:
+    """Refuse a tree that does not finish what it was shown, or that an interruption sends wrong."""
+    shown = {f"the scene of {each.name}" for each in skill.demonstrations}
+    for name, trial in trials(skill).items():
+        if trial.wrong or (name in shown and trial.end is not End.DONE):
+            raise Refused(f"the tree would not work in {name}: {trial.why}")
+
+
+def require_no_worse(before: Skill, after: Skill) -> None:
+    earlier = trials(before)
+    for name, trial in trials(after).items():
+        old = earlier.get(name)
+        if old and ((old.end is End.DONE and trial.end is not End.DONE) or (trial.wrong and not old.wrong)):
+            raise Refused(f"That would break what worked in {name}: {trial.why}")
+
+
+def _interruptions(skill: Skill, start: WorldState) -> Iterator[tuple[str, Interruption]]:
+    def take_back(robot: KinematicRobot, action: Action) -> None:
+        robot.rearrange({action.object: robot.world.taken_from or start.objects[action.object]})
+
+    def undo_the_rest(robot: KinematicRobot, action: Action) -> None:
+        if action.destination and any(
+            action[1:] == each[1:] for each in (skill.deliveries[0], skill.deliveries[-1])
+        ):
+            robot.rearrange({name: pose for name, pose in start.objects.items() if name != action.object})
+
+    yield "when things are taken from the gripper", take_back
+    if skill.deliveries:
+        yield "when everything else is put back in mid-carry", undo_the_rest

@@ -1,0 +1,44 @@
+"""Put-downs, gathered into places."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+from ilbert_core.geometry import Point, Pose, across, point
+from ilbert_core.places import SAME_LEVEL, TABLE_RING, Place
+from ilbert_core.relations import ground
+from ilbert_core.task import Task
+from ilbert_franka.sketch import within_reach
+
+CLUSTER = 0.15  # m; put-downs this near to one another are one place
+RADIUS_MARGIN = 0.04  # m, added to their spread
+
+
+def cluster(positions: Sequence[Point]) -> list[list[Point]]:
+    """Groups linked by steps of at most CLUSTER, the largest first."""
+    groups: list[list[Point]] = []
+    for position in positions:
+        near = [group for group in groups if any(_linked(position, other) for other in group)]
+        groups = [group for group in groups if group not in near]
+        groups.append([each for group in near for each in group] + [position])
+    return sorted(groups, key=len, reverse=True)
+
+
+def place_of(group: Sequence[Point]) -> Place:
+    centre = point(map(fmean, zip(*group, strict=True)))
+    return Place(centre, max(across(centre, each) for each in group) + RADIUS_MARGIN)
+
+
+def aside(name: str, positions: Sequence[Point], task: Task) -> Place:
+    """Where to set an object aside: where it mostly was, or the nearest spot to that which suits the arm."""
+    place, shape = place_of(cluster(positions)[0]), task.objects[name]
+    spot = Pose(place.position)
+    if ground(task, spot) == 0 or not within_reach(shape.grip_point(spot), 0.0):
+        x, y, _ = place.position
+        reach, bearing = min(max(math.hypot(x, y), TABLE_RING[0]), TABLE_RING[1]), math.atan2(y, x)
+        spot = Pose((reach * math.cos(bearing), reach * math.sin(bearing), shape.height / 2))
+    return Place(spot.position, place.radius, exact=False)
+
+
+def _linked(a: Point, b: Point) -> bool:
+    return across(a, b) <= CLUSTER and abs(a[2] - b[2]) < SAME_LEVEL

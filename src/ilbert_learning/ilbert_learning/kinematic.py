@@ -1,0 +1,126 @@
+"""A robot with no physics: it jumps from waypoint to waypoint, and what it lets go falls straight down."""
+
+import math
+from collections import deque
+from collections.abc import Mapping
+
+from ilbert_core.arm import MAX_GAP, ArmGoal, ArmState, Fault, Motion, Progress
+from ilbert_core.errors import OutOfReach
+from ilbert_core.geometry import Pose
+from ilbert_core.relations import container_of, dropped, underside
+from ilbert_core.task import Task
+from ilbert_core.world_state import WorldState
+from ilbert_franka.sketch import PARKED, sketch
+
+STRIDE = 0.25  # s from one waypoint to the next
+
+
+def settled(task: Task, poses: Mapping[str, Pose]) -> dict[str, Pose]:
+    """Measured poses made exact: upright, each resting on what is under it."""
+    rested: dict[str, Pose] = {}
+    for name in sorted(poses, key=lambda each: underside(task.objects[each], poses[each])):
+        upright = Pose.upright(poses[name].position, poses[name].yaw)
+        rested[name] = dropped(name, {**rested, name: upright}, task)
+    return rested
+
+
+def at_rest(task: Task, poses: Mapping[str, Pose]) -> WorldState:
+    """A scene with the arm parked. What is not in it is absent."""
+    return WorldState(0.0, settled(task, poses), PARKED, absent=frozenset(task.objects.keys() - poses.keys()))
+
+
+class KinematicRobot:
+    """An `Arm` that also knows its world exactly.
+
+    A person may have worked beyond the arm's reach, so it goes there all the same, and notes it.
+    """
+
+    def __init__(self, task: Task, world: WorldState) -> None:
+        self.task = task
+        self.objects = dict(world.objects)
+        self.held = world.held
+        self.out_of_reach: OutOfReach | None = None  # about the present goal
+        self._start = world
+        self._gripper = world.gripper
+        self._taken_from = world.taken_from
+        self._time = world.time
+        self._goal = ArmGoal(0, Motion.OPEN)
+        self._progress = Progress.IDLE
+        self._waypoints: deque[Pose] = deque()
+
+    @property
+    def world(self) -> WorldState:
+        gap = self.task.objects[self.held].grip_width if self.held else MAX_GAP
+        absent, taken_from = self._start.absent, self._taken_from if self.held else None
+        return WorldState(
+            self._time,
+            dict(self.objects),
+            self._gripper,
+            gap,
+            self.held,
+            absent=absent,
+            taken_from=taken_from,
+        )
+
+    @property
+    def state(self) -> ArmState:
+        fault = Fault.MISSED if self._progress is Progress.FAILED else None
+        return ArmState(self._time, self._gripper, goal=self._goal.id, progress=self._progress, fault=fault)
+
+    def send(self, goal: ArmGoal) -> None:
+        self._goal, self._progress, self.out_of_reach = goal, Progress.RUNNING, None
+        try:
+            self._waypoints = deque(sketch(self.task, goal, self._gripper))
+        except OutOfReach as error:
+            assert goal.object and goal.target
+            self.out_of_reach = error
+            grip = self.task.objects[goal.object].grip_point(goal.target)
+            self._waypoints = deque([Pose.upright(grip, goal.target.yaw)])
+
+    def cancel(self, goal: int) -> None:
+        if goal == self._goal.id and self._progress is Progress.RUNNING:
+            self._progress = Progress.CANCELLED
+
+    def step(self) -> None:
+        self._time += STRIDE
+        if self._progress is not Progress.RUNNING:
+            return
+        self._move(self._waypoints.popleft())
+        goal = self._goal
+        letting_go = goal.target if goal.motion is Motion.RELEASE else None
+        if (
+            self.held
+            and letting_go
+            and math.dist(self.objects[self.held].position, letting_go.position) < 1e-6
+        ):
+            self.objects[self.held] = dropped(self.held, self.objects, self.task)
+            self.held = None
+        if not self._waypoints:
+            self._progress = Progress.SUCCEEDED
+            if goal.motion is Motion.GRASP and goal.object:
+                self._grasp(goal.object)
+
+    def rearrange(self, poses: Mapping[str, Pose]) -> None:
+        """Somebody puts objects elsewhere, taking one from the gripper if need be."""
+        if self.held in poses:
+            self.held = None
+        loose = {name: pose for name, pose in {**self.objects, **poses}.items() if name != self.held}
+        self.objects.update(settled(self.task, loose))
+
+    def _move(self, gripper: Pose) -> None:
+        self._gripper = gripper
+        if self.held is None:
+            return
+        before = self.objects[self.held]
+        after = gripper.shifted(z=-self.task.objects[self.held].grip_height)
+        if self.task.objects[self.held].kind == "container":
+            for name in [n for n in self.objects if container_of(n, self.objects, self.task) == self.held]:
+                self.objects[name] = Pose(after.base(before.local(self.objects[name].position)))
+        self.objects[self.held] = after
+
+    def _grasp(self, name: str) -> None:
+        grip = self.task.objects[name].grip_point(self.objects[name])
+        if math.dist(grip, self._gripper.position) > MAX_GAP / 2:
+            self._progress = Progress.FAILED
+        else:
+            self.held, self._taken_from = name, self.objects[name]

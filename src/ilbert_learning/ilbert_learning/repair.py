@@ -1,0 +1,95 @@
+"""Repairs that widen a range after an answer. The fourth repair, a demonstration, is `extend`."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ilbert_core.actions import Action
+from ilbert_core.conditions import Range
+from ilbert_core.errors import BadInput, Refused
+from ilbert_core.features import Feature, border
+from ilbert_core.questions import Answer, Question, Reply, Topic, Violation
+from ilbert_core.routes import achievers, routes
+from ilbert_core.skill import Skill
+from ilbert_core.tree import Check, Fallback, walk
+from ilbert_core.words import action_words, sentence, violation_words
+from ilbert_core.world_state import WorldState
+from ilbert_learning.check import require_no_worse, try_out
+
+
+def repair(skill: Skill, question: Question, answer: Answer) -> Skill:
+    """The skill as the answer would have it. Raises `Refused`, with the reason, if that is a worse skill."""
+    action = answer.action or question.action
+    if answer.reply not in (Reply.YES, Reply.OTHER) or action not in skill.actions or action is None:
+        raise BadInput("That answer does not change this skill")
+    confirming = question.topic is Topic.POSTCONDITION
+    if confirming:
+        repaired = _widened(skill, action, "post", question.violations)
+    else:
+        repaired = _admitted(skill, action, question.world)
+    repaired = _fitted(repaired)
+    trial = try_out(repaired, question.world)
+    if trial.wrong:
+        raise Refused(f"I thought that through, and it would not work: {trial.why}")
+    if not confirming and trial.actions[:1] != (action,):
+        raise Refused(f"I would still not {action_words(action, skill)} next. Please show me instead")
+    require_no_worse(skill, repaired)
+    return _remembering(repaired, question.world)
+
+
+def _admitted(skill: Skill, action: Action, world: WorldState) -> Skill:
+    """Widen all that keeps the tick from the action: its precondition, and earlier postconditions."""
+    route = next((each for each in routes(skill, world) if each.action == action), None)
+    if route is None:
+        raise Refused(f"As things are, there is no need or no way to {action_words(action, skill)}")
+    for check, violations, earlier in route.obstacles:
+        skill = _widened(skill, check.action, check.part, violations)
+        for achiever in earlier:
+            post = skill.actions[achiever].post
+            skill = _widened(skill, achiever, "post", (each for each in violations if each.feature in post))
+    return skill
+
+
+def _widened(skill: Skill, action: Action, part: str, violations: Iterable[Violation]) -> Skill:
+    ranges = getattr(skill.actions[action], part)
+    wider = {each.feature: _take_in(skill, ranges[each.feature], each) for each in violations}
+    return _with_ranges(skill, action, part, wider)
+
+
+def _take_in(skill: Skill, allowed: Range, violation: Violation) -> Range:
+    feature, value = violation.feature, violation.value
+    if math.isnan(value):
+        raise Refused(sentence(violation_words(violation, skill)))
+    wider = allowed.widened(value)
+    if skill.method == "paper" or allowed.holds(value):
+        return wider
+    # "Together" has to keep its meaning, or a step that was never taken would count as done.
+    if feature.kind == "held" or (value > allowed.high and not skill.together(feature, value)):
+        raise Refused(f"That would skip a step that the job needs: {violation_words(violation, skill)}")
+    if value > allowed.high:
+        return wider._replace(high=min(wider.high, border(feature, skill.task, skill.places)))
+    return wider
+
+
+def _with_ranges(skill: Skill, action: Action, part: str, ranges: dict[Feature, Range]) -> Skill:
+    conditions = skill.actions[action]
+    changed = replace(conditions, **{part: {**getattr(conditions, part), **ranges}})
+    return replace(skill, actions={**skill.actions, action: changed})
+
+
+def _fitted(skill: Skill) -> Skill:
+    """Make neighbours fit again: a check has to pass once the action that serves it has worked."""
+    for _, node in walk(skill.tree):
+        if isinstance(node, Fallback) and isinstance(guard := node.children[0], Check):
+            for action in achievers(node):
+                post, guarded = skill.actions[action].post, skill.condition(guard)
+                joined = {f: allowed.joined(post[f]) for f, allowed in guarded.items() if f in post}
+                skill = _with_ranges(skill, guard.action, guard.part, joined)
+    return skill
+
+
+def _remembering(skill: Skill, world: WorldState) -> Skill:
+    scene = dict(world.objects)
+    if world.held and world.taken_from:
+        scene[world.held] = world.taken_from
+    return replace(skill, cases=(*skill.cases, scene))

@@ -1,0 +1,20 @@
+"""One recording handed in for learning."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ilbert_core.actions import Segment
+from ilbert_core.store import demonstration_name
+from ilbert_core.tracks import Tracks
+
+
+@dataclass(frozen=True)
+class Take:
+    tracks: Tracks
+    segments: tuple[Segment, ...] | None = (
+        None  # a person's corrected timeline, used instead of the classifier
+    )
+
+    @cached_property
+    def name(self) -> str:
+        return demonstration_name(self.tracks)
