@@ -1,0 +1,159 @@
+"""The arm as the executor sees it: goals in and states out, with the guard between them and the robot."""
+
+import math
+from concurrent.futures import ThreadPoolExecutor
+
+from ilbert_core.arm import ArmGoal, ArmState, Fault, Motion, Progress
+from ilbert_core.geometry import MAX_COORDINATE, Pose
+from ilbert_core.task import Task
+from ilbert_core.tracks import Array, Frame
+from ilbert_franka.body import OUTLINE
+from ilbert_franka.driver import Driver
+from ilbert_franka.guard import STOPPED, Guard
+from ilbert_franka.kinematics import GRIPPER, frames, pose_of
+from ilbert_franka.motions import Motions, Steps
+from ilbert_franka.planner import Failure
+from ilbert_franka.rests import is_parked
+from ilbert_franka.settings import ArmSettings
+from ilbert_franka.solids import Solids, things
+
+PERIOD = 0.02  # s between steps, for a node to aim at
+LONGEST_STEP = 0.1  # s; after a longer pause the arm goes on from where it is, and does not catch up
+AFTER_FAULT = "the robot was interrupted. Check it, then press Resume"
+
+
+class ArmController:
+    """Call every method from one thread. With `background`, paths are planned on another, so `step` is quick."""
+
+    def __init__(
+        self, driver: Driver, task: Task, settings: ArmSettings | None = None, background: bool = False
+    ) -> None:
+        self.settings = settings or ArmSettings()
+        self._driver, self._task = driver, task
+        self._guard = Guard(self.settings)
+        self._thread = ThreadPoolExecutor(1, "planner") if background else None
+        self._motions = Motions(driver, task, self.settings, self._admits, self._thread)
+        self._goal = ArmGoal(0, Motion.PARK)
+        self._steps: Steps | None = None
+        self._outcome: tuple[Progress, Fault | None, str] = (Progress.IDLE, None, "")
+        self._now = math.nan
+
+    @property
+    def stopped(self) -> bool:
+        """Whether the arm stands until `resume`: after Stop, a reflex or a lost connection."""
+        return bool(self._guard.latched)
+
+    def send(self, goal: ArmGoal) -> None:
+        self._goal, self._steps, self._outcome = goal, None, (Progress.RUNNING, None, "")
+        if reason := _nonsense(goal, self._task):
+            self._end(Progress.FAILED, Fault.OUT_OF_REACH, reason)
+        else:
+            self._guard.people.known = Solids(things(self._task, goal.objects))
+
+    def cancel(self, goal: int) -> None:
+        if goal == self._goal.id and self._running:
+            self._end(Progress.CANCELLED)
+
+    def observe(self, frame: Frame) -> None:
+        self._guard.observe(frame)
+        objects = {
+            name: pose for name, pose in frame.objects.items() if name in self._task.objects and _sound(pose)
+        }
+        self._motions.sightings.observe(objects)
+
+    def heartbeat(self, now: float) -> None:
+        """The executor is alive. `now` is on the clock of `step`."""
+        self._guard.heartbeat(now)
+
+    def stop(self) -> None:
+        self._guard.latched = STOPPED
+        self._hold()
+
+    def resume(self) -> None:
+        """A person has confirmed that the arm may move again."""
+        self._guard.latched = ""
+        if self._motions.reading.fault:
+            self._driver.recover()
+
+    def set_demonstrating(self, demonstrating: bool) -> None:
+        self._guard.demonstrating = demonstrating
+
+    def set_tablet_lost(self, lost: bool) -> None:
+        """Whether the last tablet has gone, during a run that a tablet started."""
+        self._guard.tablet_lost = lost
+
+    def step(self, now: float) -> ArmState:
+        """Read the robot, ask the guard, and take the next step of the goal if it allows."""
+        motions, before = self._motions, self._motions.reading
+        motions.elapsed = min(now - self._now, LONGEST_STEP) if now > self._now else 0.0
+        motions.reading = reading = self._driver.read()
+        self._now = now
+        if reading.fault and not before.fault:
+            self._guard.latched = self._guard.latched or AFTER_FAULT
+        chain = frames(reading.joints[None])
+        self._guard.people.carry(motions.load, chain[0, GRIPPER])
+        halted = self._guard.verdict(now, reading, OUTLINE.centres(chain)[0])
+        if self._running and reading.fault:
+            self._end(Progress.FAILED, Fault.ROBOT, reading.fault)
+        elif self._running and self._guard.abandoned(now):
+            self._end(Progress.CANCELLED, reason=halted)
+        elif halted:
+            self._hold()
+        elif self._running:
+            self._advance()
+        gripper, joints = pose_of(chain[0, GRIPPER]), tuple(reading.joints.tolist())
+        parked = is_parked(reading.joints)
+        return ArmState(
+            now, gripper, reading.gap, reading.closed, joints, parked, self._goal.id, *self._outcome, halted
+        )
+
+    def close(self) -> None:
+        """Stop, keeping hold of any load, and give up the robot."""
+        self.stop()
+        self._driver.close()
+        if self._thread:
+            self._thread.shutdown(cancel_futures=True)
+
+    @property
+    def _running(self) -> bool:
+        return self._outcome[0] is Progress.RUNNING
+
+    def _advance(self) -> None:
+        self._steps = self._steps or self._motions.perform(self._goal)
+        try:
+            next(self._steps)
+        except StopIteration:
+            self._steps, self._outcome = None, (Progress.SUCCEEDED, None, "")
+        except Failure as failure:
+            self._end(Progress.FAILED, failure.fault, str(failure))
+
+    def _hold(self) -> None:
+        """Brake. A goal that is still wanted starts afresh, since things may have changed meanwhile."""
+        self._motions.halt()
+        self._steps = None
+
+    def _end(self, progress: Progress, fault: Fault | None = None, reason: str = "") -> None:
+        self._hold()
+        self._outcome = (progress, fault, reason)
+
+    def _admits(self, postures: Array) -> bool:
+        return self._guard.admits(OUTLINE.centres(frames(postures)))
+
+
+def _nonsense(goal: ArmGoal, task: Task) -> str:
+    """What is wrong with a goal as it stands, before any geometry."""
+    named = [name for name in (goal.object, *goal.objects) if name is not None]
+    if unknown := [name for name in named if name not in task.objects]:
+        return (
+            f"'{unknown[0]}' is not in the arm's task. Start the arm and the executor with the same task file"
+        )
+    if goal.motion not in (Motion.PARK, Motion.YIELD, Motion.OPEN) and not (goal.object and goal.target):
+        return f"a goal to {goal.motion} needs an object and a target"
+    if not all(_sound(pose) for pose in (goal.target, *goal.objects.values()) if pose):
+        return "the goal has a position that is not a number, or is far out of reach"
+    return ""
+
+
+def _sound(pose: Pose) -> bool:
+    near = all(abs(coordinate) <= MAX_COORDINATE for coordinate in pose.position)
+    return near and 0.9 < math.hypot(*pose.orientation) < 1.1

@@ -1,0 +1,87 @@
+"""The guard: the reasons for which the arm must stand still, whatever it is asked to do."""
+
+import math
+
+import numpy as np
+
+from ilbert_core.tracks import Array, Frame
+from ilbert_franka.body import OUTLINE
+from ilbert_franka.driver import Reading
+from ilbert_franka.people import People
+from ilbert_franka.settings import ArmSettings
+
+ABANDONED = 1.0  # s of silence after which the executor may be a new one, which never asked for the goal
+
+STOPPED = "Stop was pressed"
+DEMONSTRATING = "someone is showing the task"
+NO_TABLET = "the tablet that started this run is not connected"
+NO_TRACKS = "the camera is not sending pictures"
+NO_EXECUTOR = "the program that runs the task is not answering"
+OUTSIDE = "the arm is outside its workspace. Guide it back by hand"
+
+
+class Guard:
+    """Told what happens as it happens, and asked for its verdict at every step."""
+
+    def __init__(self, settings: ArmSettings) -> None:
+        self._settings = settings
+        self.people = People(settings)
+        self.demonstrating = self.tablet_lost = False
+        self.latched = ""  # why the arm stands until Resume
+        self._fresh: list[Frame] = []
+        self._newest = self._seen = self._heard = self._blocked = -math.inf
+        self._trouble = ""
+
+    def observe(self, frame: Frame) -> None:
+        # A frozen camera can go on repeating its last picture.
+        if frame.time != self._newest:
+            self._newest = frame.time
+            self._fresh.append(frame)
+
+    def heartbeat(self, now: float) -> None:
+        self._heard = now
+
+    def abandoned(self, now: float) -> bool:
+        """Whether a goal is to be dropped, rather than kept for later."""
+        return self.demonstrating or ABANDONED < now - self._heard < math.inf
+
+    def verdict(self, now: float, reading: Reading, centres: Array) -> str:
+        """Why the arm, with its outline's spheres at `centres`, may not move now. Empty when it may."""
+        if now < max(self._seen, self._blocked):
+            self._forget()
+        self.people.follow(now, centres)
+        for frame in self._fresh:
+            self._seen, self._trouble = now, frame.trouble
+            self.people.see(now, frame)
+        self._fresh.clear()
+        cause = self._cause(now, centres)
+        # Nothing has been interrupted at start-up, so first news of camera and executor needs no countdown.
+        if cause and math.isfinite(self._seen) and math.isfinite(self._heard):
+            self._blocked = now
+        left = self._blocked + self._settings.countdown - now
+        waiting = f"moving again in {math.ceil(left)} s" if left > 0 else ""
+        return reading.fault or self.latched or cause or waiting
+
+    def admits(self, centres: Array) -> bool:
+        """Whether outlines (..., spheres, 3) are all inside the workspace."""
+        moving = centres[..., OUTLINE.links >= 2, :]
+        return bool(
+            ((moving >= self._settings.workspace_min) & (moving <= self._settings.workspace_max)).all()
+        )
+
+    def _cause(self, now: float, centres: Array) -> str:
+        timeout = self._settings.timeout
+        causes = (
+            (self.demonstrating, DEMONSTRATING),
+            (now - self._seen > timeout, NO_TRACKS),
+            (bool(self._trouble), self._trouble),
+            (not -timeout <= now - self._heard <= timeout, NO_EXECUTOR),
+            (self.tablet_lost, NO_TABLET),
+            (not np.isfinite(centres).all() or not self.admits(centres), OUTSIDE),
+        )
+        return next((words for applies, words in causes if applies), "") or self.people.near(now)
+
+    def _forget(self) -> None:
+        """The clock has jumped back, so nothing that it timed can be trusted."""
+        self._seen = self._blocked = -math.inf
+        self.people.forget()

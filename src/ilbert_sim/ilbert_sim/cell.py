@@ -1,0 +1,162 @@
+"""The simulated cell: a robot, the task's objects, a camera, and whatever the scene does to disturb a run."""
+
+import math
+from collections.abc import Callable
+
+import mujoco
+import numpy as np
+
+from ilbert_core.arm import MAX_GAP, ArmState
+from ilbert_core.geometry import Pose
+from ilbert_core.scene import Event, Scene
+from ilbert_core.task import Task
+from ilbert_core.tracks import Array, Frame, Hand
+from ilbert_franka.clearance import Space
+from ilbert_franka.controller import ArmController
+from ilbert_franka.kinematics import frame_of, pose_of
+from ilbert_franka.planner import riders
+from ilbert_franka.rests import parking_postures
+from ilbert_franka.settings import ArmSettings
+from ilbert_franka.solids import Solids, boxes_of, things
+from ilbert_franka.transit import MARGIN
+from ilbert_sim.cell_driver import ARM, SimulatedDriver
+from ilbert_sim.cell_model import FINGERS, TIMESTEP, body_name, build, scalar_first
+from ilbert_sim.settling import unsunk
+from ilbert_sim.sight import CAMERA, Sight
+
+LONGEST_CONTROL_STEP = 0.04  # s of physics between two steps of the controller
+SETTLING = 0.3  # s before the clock starts, in which things given a little above their support come to rest
+AWAY = (-4.0, 0.0)  # m, out of sight behind the robot, where objects wait that an event will bring in
+
+
+class Cell:
+    """The caller feeds the guard, as the nodes do: `arm.observe(frame)` and `arm.heartbeat(time)` each tick."""
+
+    camera = CAMERA
+
+    def __init__(
+        self,
+        task: Task,
+        scene: Scene,
+        seed: int = 0,
+        settings: ArmSettings | None = None,
+        extend: Callable[[mujoco.MjSpec], None] | None = None,
+        background: bool = False,
+    ) -> None:
+        """`extend` may add to the model before it is compiled. `background` is the controller's."""
+        self.task = task
+        self.hand: Hand | None = None
+        settings = settings or ArmSettings()
+        poses = unsunk(task, scene.poses)
+        self._waiting = {event.move for event in scene.events} - poses.keys()
+        self._names = [name for name in task.objects if name in poses or name in self._waiting]
+        spec = build(task, self._names, settings)
+        if extend:
+            extend(spec)
+        self.model = spec.compile()
+        self.data = mujoco.MjData(self.model)
+        self._joints = {name: self.data.joint(body_name(name)) for name in self._names}
+        self._lifted: dict[str, Pose] = {}
+        self._events: dict[Event, float] = dict.fromkeys(scene.events, math.inf)  # when each is due
+        self._action = ""
+        self._sight = Sight(task, self._names, seed)
+        self.driver = SimulatedDriver(self.data, _start_posture(task, poses))
+        self._arrange(poses)
+        self.time = 0.0
+        self.arm = ArmController(self.driver, task, settings, background)
+
+    def step(self, seconds: float) -> ArmState:
+        """Let that much time pass, and give the arm's state at the end of it."""
+        parts = max(1, math.ceil(seconds / LONGEST_CONTROL_STEP))
+        for _ in range(parts):
+            self.time += seconds / parts
+            if count := round((self.time - self.data.time) / TIMESTEP):
+                mujoco.mj_step(self.model, self.data, count)
+            for name, pose in self._lifted.items():
+                self._place(name, pose)
+            self._fire_events()
+            state = self.arm.step(self.time)
+        return state
+
+    def frame(self) -> Frame:
+        """What the camera reports now: with noise and gaps, and without hidden markers."""
+        frame = self._sight.frame(self.time, self._poses(), self.data.qpos[ARM], self.hand)
+        return Frame(
+            frame.time, frame.hand, {n: p for n, p in frame.objects.items() if n not in self._waiting}
+        )
+
+    def true_poses(self) -> dict[str, Pose]:
+        return {name: pose for name, pose in self._poses().items() if name not in self._waiting}
+
+    def move(self, name: str, pose: Pose, held: bool = False) -> None:
+        """Somebody puts an object elsewhere, with whatever is in or on it.
+
+        With `held` it stays there in their hand, touching nothing, until it is moved without.
+        """
+        poses = self._poses()
+        change = frame_of(pose) @ np.linalg.inv(frame_of(poses[name]))
+        along = set(self._lifted) if name in self._lifted else riders(name, self._loose(name), self.task)
+        moved = {each: pose_of(change @ frame_of(poses[each])) for each in along}
+        if not held:
+            moved = unsunk(self.task, moved, {n: p for n, p in poses.items() if n not in along})
+        for each in self._lifted:
+            self._set_solid(each, True)
+        self._lifted = moved if held else {}
+        self._waiting.discard(name)
+        for each, there in moved.items():
+            self._place(each, there)
+            self._set_solid(each, not held)
+
+    def set_hand(self, hand: Hand | None) -> None:
+        """Where a person's hand is. It hides markers and is tracked, but touches nothing."""
+        self.hand = hand
+
+    def notice(self, action: str | None) -> None:
+        """Tell the cell which action is running, such as `carry trash`, so that the scene's events fire."""
+        label = " ".join((action or "").split())
+        if label != self._action:
+            self._action = label
+            for event, due in self._events.items():
+                if event.during == label:
+                    self._events[event] = min(due, self.time + event.after)
+
+    def _fire_events(self) -> None:
+        for event in [event for event, due in self._events.items() if due <= self.time]:
+            del self._events[event]
+            self.move(event.move, event.to.pose)
+
+    def _loose(self, name: str) -> dict[str, Pose]:
+        """That object, and the others but for what the gripper holds, which stays in it."""
+        pads = [self.model.body(finger).geomadr[0] for finger in FINGERS]
+        pairs = self.data.contact.geom[np.isin(self.data.contact.geom, pads).any(axis=1)]
+        gripped = {self.model.body(body).name for body in self.model.geom_bodyid[pairs].flat}
+        return {n: pose for n, pose in self._poses().items() if n == name or body_name(n) not in gripped}
+
+    def _poses(self) -> dict[str, Pose]:
+        values = ((name, joint.qpos.tolist()) for name, joint in self._joints.items())
+        return {name: Pose((x, y, z), (a, b, c, w)) for name, (x, y, z, w, a, b, c) in values}
+
+    def _arrange(self, poses: dict[str, Pose]) -> None:
+        for index, name in enumerate(self._names):
+            waiting = Pose((AWAY[0], AWAY[1] + index, self.task.objects[name].height / 2))
+            self._place(name, poses.get(name, waiting))
+        mujoco.mj_step(self.model, self.data, round(SETTLING / TIMESTEP))
+        self.data.time = 0.0
+
+    def _place(self, name: str, pose: Pose) -> None:
+        self._joints[name].qpos = (*pose.position, *scalar_first(pose))
+        self._joints[name].qvel = 0.0
+
+    def _set_solid(self, name: str, solid: bool) -> None:
+        body = self.model.body(body_name(name))
+        first = body.geomadr[0]
+        boxes = slice(first, first + len(boxes_of(self.task.objects[name])))
+        self.model.geom_contype[boxes] = body.contype[0] * solid
+        self.model.geom_conaffinity[boxes] = body.conaffinity[0] * solid
+
+
+def _start_posture(task: Task, poses: dict[str, Pose]) -> Array:
+    """The first parking posture that touches nothing."""
+    postures = parking_postures()
+    room = Space(Solids(things(task, poses)), MAX_GAP).clearances(postures).min(axis=(1, 2))
+    return np.asarray(postures[np.argmax(room >= min(MARGIN, room.max()))])

@@ -1,0 +1,62 @@
+"""The simulated robot, behind the same driver protocol as the real one."""
+
+import mujoco
+
+from ilbert_core.arm import MAX_GAP
+from ilbert_core.tracks import Array
+from ilbert_franka.driver import FINGER_SPEED, REFLEX, Reading
+from ilbert_franka.robots import JOINTS
+from ilbert_sim.cell_model import SERVO_LAG
+
+ARM, FINGERS = slice(0, JOINTS), slice(JOINTS, JOINTS + 2)
+SQUEEZE = -0.01  # m: a target beyond closed, so that the fingers press with their full force at any gap
+START_UP = 0.05  # s after a command before fingers at rest count as finished
+
+
+class SimulatedDriver:
+    def __init__(self, data: mujoco.MjData, posture: Array) -> None:
+        self._data = data
+        data.qpos[ARM] = data.ctrl[ARM] = data.act[ARM] = posture
+        data.qpos[FINGERS] = data.ctrl[FINGERS] = MAX_GAP / 2
+        self._fingers_started: float | None = None
+        self._squeezing = False
+        self._fault = ""
+
+    def read(self) -> Reading:
+        data = self._data
+        slow = abs(data.qvel[FINGERS].sum()) < FINGER_SPEED / 20
+        if self._fingers_started is not None and data.time > self._fingers_started + START_UP and slow:
+            self._fingers_started = None
+        moving = self._fingers_started is not None
+        gap = min(max(float(data.qpos[FINGERS].sum()), 0.0), MAX_GAP)
+        closed = self._squeezing and not moving
+        return Reading(data.qpos[ARM].copy(), data.qvel[ARM].copy(), gap, closed, moving, self._fault)
+
+    def follow(self, posture: Array) -> None:
+        if not self._fault:
+            self._data.ctrl[ARM] = posture
+
+    def halt(self) -> None:
+        data = self._data
+        data.ctrl[ARM] = data.act[ARM] = data.qpos[ARM] + SERVO_LAG / 2 * data.qvel[ARM]
+
+    def open(self, gap: float) -> None:
+        self._move_fingers(gap / 2)
+
+    def grasp(self) -> None:
+        self._move_fingers(SQUEEZE)
+
+    def recover(self) -> None:
+        self._fault = ""
+
+    def close(self) -> None:
+        self.halt()
+
+    def reflex(self) -> None:
+        """Stop and latch, as the robot does when it feels a collision."""
+        self.halt()
+        self._fault = REFLEX
+
+    def _move_fingers(self, target: float) -> None:
+        self._data.ctrl[FINGERS] = target
+        self._fingers_started, self._squeezing = self._data.time, target < 0

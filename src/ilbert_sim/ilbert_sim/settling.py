@@ -1,0 +1,44 @@
+"""Poses as people write them, made fit for the physics, which would fling overlapping things apart."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ilbert_core.geometry import Pose
+from ilbert_core.task import Task
+from ilbert_core.tracks import Array
+from ilbert_franka.kinematics import frame_of, shift
+from ilbert_franka.solids import Solids, boxes_of, things
+
+TOUCH = 0.0005  # m of overlap that contact takes up gently
+RISE = 0.001  # m at a time
+MAX_RISE = 1.0  # m
+
+
+def unsunk(
+    task: Task, poses: Mapping[str, Pose], others: Mapping[str, Pose] | None = None
+) -> dict[str, Pose]:
+    """Each object raised just clear of the table, the fixtures, `others` and those lower down than it."""
+    placed: dict[str, Pose] = {}
+    for name in sorted(poses, key=lambda name: poses[name].position[2] - task.objects[name].height / 2):
+        solids = Solids(things(task, {**(others or {}), **placed}))
+        rises = np.zeros(1)
+        if not _clear(task, name, poses[name], solids, rises)[0]:
+            rises = np.arange(RISE, MAX_RISE, RISE)
+        placed[name] = poses[name].shifted(
+            z=float(rises[_clear(task, name, poses[name], solids, rises).argmax()])
+        )
+    return {name: placed[name] for name in poses}
+
+
+def _clear(task: Task, name: str, pose: Pose, solids: Solids, rises: Array) -> Array:
+    frames = np.tile(frame_of(pose), (len(rises), 1, 1))
+    frames[:, 2, 3] += rises
+    room = np.full(len(rises), np.inf)
+    for box in boxes_of(task.objects[name]):
+        placed, half = frames @ shift(box.centre), np.array(box.half)
+        above_table = placed[:, 2, 3] - np.abs(placed[:, 2, :3]) @ half
+        room = np.minimum(
+            room, np.minimum(above_table, solids.separations(placed, half).min(axis=1, initial=np.inf))
+        )
+    return np.asarray(room > -TOUCH)

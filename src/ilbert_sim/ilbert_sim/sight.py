@@ -1,0 +1,106 @@
+"""Simulated tracks: what a fixed camera would report of the true scene, without rendering it.
+
+A marker is hidden when it faces away, when something lies on it, when it is inside a container, and behind
+the robot or a person's hand. Objects that stand apart do not hide each other.
+"""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from ilbert_core.geometry import Pose, point
+from ilbert_core.task import Marker, Shape, Task
+from ilbert_core.tracks import Array, Frame, Hand
+from ilbert_franka.body import OUTLINE
+from ilbert_franka.kinematics import frame_of, frames
+from ilbert_perception.mounts import nominal
+
+CAMERA = (1.2, 0.0, 1.5)  # m: facing the robot, and high enough to see the top of a thing on a shelf
+NOISE = 0.001  # m, the standard deviation of a marker's position with depth
+TURN_NOISE = 0.01  # rad
+HAND_NOISE = 0.003  # m
+GAP_RATE = 0.3  # gaps a second, for each object and the hand
+GAP_LENGTH = 0.1  # s on average
+STRAY_SHARE = 0.002  # of sightings, which are a false detection somewhere else
+STRAY_SPREAD = 0.15  # m
+COVER = 0.004  # m in front of a marker; whatever fills that point lies on it
+HAND_RADIUS = 0.04  # m round a hand's points and between them
+
+
+class Sight:
+    def __init__(self, task: Task, names: list[str], seed: int) -> None:
+        self._names, self._random = names, np.random.default_rng([seed, 7])
+        mounts = [
+            (index, nominal(task, name, mounted).object_from_marker)
+            for index, name in enumerate(names)
+            for marker in task.objects[name].all_markers
+            for mounted in _possible(task.objects[name], marker)
+        ]
+        self._owners = np.array([owner for owner, _ in mounts], dtype=int)
+        self._mounts = np.array([mount for _, mount in mounts]).reshape(-1, 4, 4)
+        shapes = [task.objects[name] for name in names]
+        self._halves = np.array([shape.size for shape in shapes]).reshape(-1, 3) / 2
+        self._tops = np.array([shape.surface for shape in shapes])
+        self._gaps_end = np.zeros(len(names) + 1)
+        self._time = 0.0
+
+    def frame(self, time: float, poses: Mapping[str, Pose], posture: Array, hand: Hand | None) -> Frame:
+        random, elapsed, self._time = self._random, max(time - self._time, 0.0), time
+        for index in np.flatnonzero(random.random(len(self._gaps_end)) < GAP_RATE * min(elapsed, GAP_LENGTH)):
+            self._gaps_end[index] = time + random.exponential(GAP_LENGTH)
+        tracked = self._gaps_end <= time
+        visible = self.visible(poses, posture, hand)
+        names = [name for name, shown in zip(self._names, tracked, strict=False) if shown and name in visible]
+        if hand is not None:
+            hand = Hand(*map(point, random.normal(hand, HAND_NOISE))) if tracked[-1] else None
+        return Frame(time, hand, {name: self._measured(poses[name]) for name in names})
+
+    def visible(self, poses: Mapping[str, Pose], posture: Array, hand: Hand | None) -> set[str]:
+        """The objects that have a marker in view."""
+        placed = np.array([frame_of(poses[name]) for name in self._names]).reshape(-1, 4, 4)
+        markers = placed[self._owners] @ self._mounts
+        spots, normals = markers[:, :3, 3], markers[:, :3, 2]
+        facing = ((CAMERA - spots) * normals).sum(axis=1) > 0
+        in_the_open = facing & ~self._covered(spots + COVER * normals, placed)
+        centres, radii = OUTLINE.centres(frames(posture[None]))[0], OUTLINE.radii
+        if hand is not None:
+            wrist, thumb, index = np.array(hand)
+            centres = np.vstack(
+                (centres, wrist, (wrist + thumb) / 2, (wrist + index) / 2, (thumb + index) / 2)
+            )
+            radii = np.append(radii, [HAND_RADIUS] * 4)
+        shown = in_the_open & ~_shadowed(spots, centres, radii)
+        return {self._names[owner] for owner in self._owners[shown]}
+
+    def _covered(self, spots: Array, placed: Array) -> Array:
+        """Whether each point is in another object's box, which for a container includes the space inside."""
+        local = np.einsum("moi,oij->moj", spots[:, None] - placed[:, :3, 3], placed[:, :3, :3])
+        inside = (np.abs(local) < self._halves).all(axis=2) & (local[..., 2] < self._tops)
+        return np.asarray(inside.any(axis=1))
+
+    def _measured(self, pose: Pose) -> Pose:
+        spread = STRAY_SPREAD if self._random.random() < STRAY_SHARE else NOISE
+        x, y, z, *turn = self._random.standard_normal(7).tolist()
+        a, b, c, d = (
+            part + TURN_NOISE / 2 * error for part, error in zip(pose.orientation, turn, strict=True)
+        )
+        norm = math.hypot(a, b, c, d)
+        position = pose.shifted(spread * x, spread * y, spread * z).position
+        return Pose(position, (a / norm, b / norm, c / norm, d / norm))
+
+
+def _possible(shape: Shape, marker: Marker) -> list[Marker]:
+    """A container's marker is by default on whichever wall faces the camera, however the scene turns it."""
+    if shape.kind != "container" or marker.face:
+        return [marker]
+    return [marker.model_copy(update={"face": face}) for face in ("+x", "-x", "+y", "-y")]
+
+
+def _shadowed(spots: Array, centres: Array, radii: Array) -> Array:
+    """Whether any sphere is on the line from each point to the camera."""
+    rays = CAMERA - spots
+    offsets = centres - spots[:, None]
+    along = np.clip((offsets * rays[:, None]).sum(axis=2) / (rays * rays).sum(axis=1)[:, None], 0.0, 1.0)
+    aside = offsets - along[..., None] * rays[:, None]
+    return np.asarray(((aside * aside).sum(axis=2) < radii**2).any(axis=1))
