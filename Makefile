@@ -48,7 +48,7 @@ msgs:
 	$(INSTALL) --requirement .venv/build.txt --requirement pyproject.toml --extra laptop --extra dev
 	touch $@
 
-.venv/.ready: .venv/.libraries $(wildcard src/ilbert_msgs/* src/ilbert_msgs/*/*) tools/build_messages.py
+.venv/.ready: .venv/.libraries $(wildcard src/ilbert_msgs/* src/ilbert_msgs/*/*) tools/build_hook.py
 	@echo "Compiling the ROS messages; the first time, this takes about two minutes."
 	$(MAKE) --no-print-directory msgs
 	touch $@

@@ -2,4 +2,5 @@
 std_msgs/Header header  # when the frame was taken
 geometry_msgs/Point[<=3] hand  # a person's wrist, thumb tip and index tip, or empty
 TrackedObject[] objects
-geometry_msgs/Point[] intruders  # depth points that are not robot, object, fixture or table
+float32[] intruders  # x, y, z, x, ... of depth voxels that are not table, object or fixture; the robot's included
+string trouble  # in plain words, why these tracks cannot be trusted; the arm holds still until it is empty

@@ -1,5 +1,8 @@
 """Tracks, the arm, the world and a run, to and from their messages."""
 
+from array import array
+from itertools import chain
+
 from pydantic import ConfigDict, TypeAdapter
 
 from ilbert_core.arm import ArmGoal, ArmState, Fault, Motion, Progress
@@ -24,12 +27,19 @@ _QUESTIONS = TypeAdapter(list[Question], config=ConfigDict(ser_json_inf_nan="con
 
 def tracks_message(frame: Frame) -> msg.Tracks:
     return msg.Tracks(
-        header=header(frame.time), hand=hand_message(frame.hand), objects=objects_message(frame.objects)
+        header=header(frame.time),
+        hand=hand_message(frame.hand),
+        objects=objects_message(frame.objects),
+        intruders=array("f", chain.from_iterable(frame.intruders)),
+        trouble=frame.trouble,
     )
 
 
 def frame_of(message: msg.Tracks) -> Frame:
-    return Frame(time_of(message.header), hand_of(message.hand), objects_of(message.objects))
+    flat = message.intruders
+    intruders = tuple(zip(flat[0::3], flat[1::3], flat[2::3], strict=False))
+    hand, objects = hand_of(message.hand), objects_of(message.objects)
+    return Frame(time_of(message.header), hand, objects, intruders, message.trouble)
 
 
 def command_message(goal: ArmGoal | None, boot: str, attended: bool) -> msg.ArmCommand:

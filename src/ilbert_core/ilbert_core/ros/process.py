@@ -30,6 +30,11 @@ def parameter(node: Node, name: str, default: Value, description: str) -> Value:
     return result
 
 
+def wall_time(node: Node) -> float:
+    """For stamps. Durations are measured on `time.monotonic`, which nobody can set."""
+    return float(node.get_clock().now().nanoseconds * 1e-9)
+
+
 def spin(make: Callable[[], Node]) -> None:
     """Run a node until Ctrl-C or SIGTERM, and let its `destroy_node` finish while it can still publish."""
     ending: list[int] = []

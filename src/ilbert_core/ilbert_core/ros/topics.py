@@ -57,6 +57,7 @@ PREVIEW = Topic("camera/preview", CompressedImage, STREAM)
 CAMERA_STATUS = Topic("camera/status", String, LATCHED)
 VARIABLES = Topic("selector/variables", msg.Variables, STREAM)
 SELECTION = Topic("selector/selection", msg.Selection, STREAM)
+SIM_TRUTH = Topic("sim/truth", msg.Tracks, STREAM)
 SIM_MOVE = Topic("sim/move", msg.TrackedObject, EVENTS)
 SIM_HAND = Topic("sim/hand", msg.SimulatedHand, EVENTS)
 

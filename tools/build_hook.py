@@ -1,4 +1,4 @@
-"""The build hook that compiles src/ilbert_msgs against the ROS 2 wheels and puts it in ilbert's wheel."""
+"""Adds to the wheel what is not Python source: compiled messages, the page's libraries, and shipped files."""
 
 import os
 import shutil
@@ -12,8 +12,10 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 
-class BuildMessages(BuildHookInterface[Any]):
+class CompleteWheel(BuildHookInterface[Any]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        vendor = Path(self.root, "src/ilbert_web/ilbert_web/vendor.py")
+        subprocess.run([sys.executable, "-P", vendor], env=build_environment(), check=True)
         # `make msgs` names a lasting folder, so that only what changed is compiled again.
         self._scratch = tempfile.TemporaryDirectory()
         installed = compile_messages(Path(self.root), Path(os.getenv("ILBERT_BUILD", self._scratch.name)))
@@ -30,15 +32,18 @@ class BuildMessages(BuildHookInterface[Any]):
         self._scratch.cleanup()
 
 
-def compile_messages(root: Path, work: Path) -> Path:
-    """Build in `work`, and return the prefix that the messages were installed in."""
+def build_environment() -> dict[str, str]:
     # pip's isolated builds keep their requirements outside sys.prefix.
     prefix = Path(str(distribution("ros-ament-cmake").locate_file("."))).resolve().parents[2]
-    environment = os.environ | {
+    return os.environ | {
         "AMENT_PREFIX_PATH": str(prefix),
         "CMAKE_PREFIX_PATH": str(prefix),
         "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}",
     }
+
+
+def compile_messages(root: Path, work: Path) -> Path:
+    """Build in `work`, and return the prefix that the messages were installed in."""
     settings = {
         "BUILD_TESTING": "OFF",
         "CMAKE_INSTALL_PREFIX": work / "install",
@@ -53,5 +58,5 @@ def compile_messages(root: Path, work: Path) -> Path:
         ["--build", str(work / "cmake"), "--parallel", str(len(os.sched_getaffinity(0)))],
         ["--install", str(work / "cmake"), "--strip"],
     ):
-        subprocess.run(["cmake", *arguments], env=environment, check=True)
+        subprocess.run(["cmake", *arguments], env=build_environment(), check=True)
     return work / "install"

@@ -1,0 +1,29 @@
+# The arm and its guard, real or simulated. The guard does not replace the emergency stop.
+/**:
+  ros__parameters:
+    # The robot: panda or fr3.
+    model: panda
+    # Top speed of gripper, wrist and elbow, m/s.
+    speed: 0.25
+    # Share of each joint's speed limit.
+    joint_speed: 0.4
+    # With which the fingers squeeze, N.
+    grip_force: 40.0
+    # At the gripper, for a reflex, N and Nm.
+    collision_force: 30.0
+    # At any joint, for a reflex, Nm.
+    collision_torque: 25.0
+    # Lowest corner of the box that the whole arm and its load stay in, m.
+    workspace_min: [-0.8, -1.05, 0.0]
+    # Its highest corner, m.
+    workspace_max: [1.05, 1.05, 1.3]
+    # A hand this near any part of the arm stops it, m.
+    hand_distance: 0.3
+    # Anything unknown in the depth image this near the arm stops it, m.
+    intruder_distance: 0.25
+    # How long a hand lost from sight near the arm is taken to be still there, s.
+    lost_hand_time: 2.0
+    # Silence from the camera or the executor that stops the arm, s.
+    timeout: 0.2
+    # From a clear workspace to moving again, s.
+    countdown: 3.0

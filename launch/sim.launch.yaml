@@ -1,0 +1,28 @@
+# The whole stack on the simulated cell. `ilbert up --sim` reads this file too.
+launch:
+  - arg: {name: scene, default: "", description: A scene file. Without one the objects are laid out for you.}
+  - arg: {name: with_arm, default: "true", description: Whether this host runs the simulated cell.}
+  - arg: {name: with_camera, default: "true", description: Whether this host runs the simulated camera.}
+  - let: {name: sim, value: "true"}
+  - include: {file: $(find-pkg-share ilbert_bringup)/launch/common.launch.yaml}
+
+  - node:
+      pkg: ilbert_sim
+      exec: cell
+      name: arm
+      if: $(var with_arm)
+      <<: &node {namespace: /ilbert, output: screen, respawn: "true", respawn_max_retries: 3}
+      param:
+        - from: $(var params)/arm.yaml
+        - from: $(var params)/sim.yaml
+        - {name: task, value: $(var task), type: str}
+        - {name: scene, value: $(var scene), type: str}
+  - node:
+      pkg: ilbert_sim
+      exec: camera
+      name: camera
+      if: $(var with_camera)
+      <<: *node
+      param:
+        - from: $(var params)/sim.yaml
+        - {name: task, value: $(var task), type: str}

@@ -1,0 +1,1 @@
+"""The parts of commands and benchmarks that talk to the nodes."""

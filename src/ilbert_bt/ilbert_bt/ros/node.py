@@ -1,0 +1,184 @@
+"""The executor node: ticks on every camera frame, and tells the arm, the selector and the tablet."""
+
+import math
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from rclpy.node import Node
+from std_msgs.msg import String
+from visualization_msgs.msg import MarkerArray
+
+from ilbert_bt.executor import UNDER_WAY, Executor
+from ilbert_bt.ros.markers import markers
+from ilbert_bt.ros.remote_arm import RemoteArm
+from ilbert_bt.ros.remote_selector import RemoteSelector
+from ilbert_bt.ros.reports import run_message, tree_message
+from ilbert_bt.ros.watched_tree import watched_tree
+from ilbert_core.errors import BadInput, choices
+from ilbert_core.ros import topics
+from ilbert_core.ros.clock import SenderClock
+from ilbert_core.ros.convert import frame_of, world_message
+from ilbert_core.ros.process import parameter, spin, wall_time
+from ilbert_core.run import RunState
+from ilbert_core.skill import Skill
+from ilbert_core.skill_file import loads
+from ilbert_core.task import Task, read_task
+from ilbert_msgs import msg, srv
+
+BEAT = 0.04  # s; ticks are at most twice this apart when the camera is slow or silent
+RESTARTED = "The arm was restarted, so I ended the run. Check it, and press Run to go on"
+
+
+class ExecutorNode(Node):
+    def __init__(self) -> None:
+        super().__init__("executor")
+        self._task = read_task(Path(parameter(self, "task", "", "The task file")))
+        marker_period = parameter(self, "marker_period", 0.2, "Between two updates for RViz, s")
+        self._arm = RemoteArm(self)
+        self._selector = RemoteSelector(self)
+        self._executor = Executor(self._task, self._arm, watched_tree(self))
+        self._camera = SenderClock()
+        self._picked = msg.Skill()
+        self._unusable = ""  # why the picked skill cannot be run
+        self._reported: RunState | None = None
+        self._ticked = -math.inf
+
+        self._world = topics.WORLD.publisher(self)
+        self._run = topics.RUN.publisher(self)
+        self._tree = topics.TREE.publisher(self)
+        self._markers = self.create_publisher(MarkerArray, "markers", 1)
+        topics.TASK.publisher(self).publish(String(data=self._task.model_dump_json()))
+        topics.ARM_STATE.subscribe(self, self._on_arm)
+        topics.TRACKS.subscribe(self, self._on_tracks)
+        topics.SKILL.subscribe(self, self._on_skill)
+        self.create_service(srv.Command, topics.COMMAND, self._on_command)
+        self.create_timer(BEAT, self._on_beat)
+        self.create_timer(marker_period, self._draw)
+        self._load(self._picked)
+
+    def destroy_node(self) -> None:
+        self._executor.end()
+        self._arm.publish()
+        super().destroy_node()
+
+    def _on_tracks(self, message: msg.Tracks) -> None:
+        frame = frame_of(message)
+        taken = self._camera.local(frame.time, time.monotonic())
+        if taken is not None:
+            self._executor.observe(replace(frame, time=taken))
+            self._tick()
+
+    def _on_arm(self, message: msg.ArmState) -> None:
+        if self._arm.receive(message, time.monotonic()):
+            self._executor.end(RESTARTED if self._executor.state.phase in UNDER_WAY else "")
+
+    def _on_beat(self) -> None:
+        if time.monotonic() - self._ticked > BEAT:
+            self._tick()
+
+    def _on_skill(self, message: msg.Skill) -> None:
+        if any(
+            getattr(message, key) != getattr(self._picked, key) for key in ("name", "version", "document")
+        ):
+            self._load(message)
+        question = self._executor.state.question
+        if question and question.id == message.question and message.option < len(question.options):
+            self._executor.answer(question.id, question.options[message.option].answer)
+        self._tick()
+
+    def _on_command(self, request: srv.Command.Request, reply: srv.Command.Response) -> srv.Command.Response:
+        try:
+            self._obey(request.command, request.attended)
+            reply.ok = True
+        except BadInput as error:
+            reply.message = str(error)
+        self._tick()
+        return reply
+
+    def _obey(self, command: str, attended: bool) -> None:
+        executor = self._executor
+        moves = {
+            "run": self._start,
+            "park": executor.park,
+            "put_down": executor.put_down,
+            "open": executor.open_gripper,
+        }
+        if command == "end":
+            executor.end()
+        elif command in moves:
+            self._arm.require_ready(time.monotonic())
+            # A run that a tablet started needs a tablet to its end, whoever parks the arm meanwhile.
+            attended = attended or (self._arm.attended and executor.state.phase in UNDER_WAY)
+            moves[command]()
+            self._arm.attended = attended
+        else:
+            raise BadInput(f"'{command[:40]}' is not a command; {choices(command, (*moves, 'end'))}")
+
+    def _start(self) -> None:
+        if self._unusable:
+            raise BadInput(self._unusable)
+        self._executor.start(time.monotonic())
+
+    def _load(self, message: msg.Skill) -> None:
+        """Another version of the same skill is swapped into the run; another skill ends it."""
+        if message.name != self._picked.name:
+            self._executor.end()
+        self._picked, self._reported = message, None
+        try:
+            skill = _runnable(message, self._task)
+        except BadInput as error:
+            self._unusable = str(error)
+            self._executor.end(self._unusable if message.name else "")
+            self._tree.publish(msg.Tree())
+        else:
+            self._unusable = ""
+            self._executor.load(skill)
+            self._tree.publish(tree_message(skill, message.name, message.version))
+
+    def _tick(self) -> None:
+        executor = self._executor
+        self._ticked = now = time.monotonic()
+        if arm := self._arm.state(now):
+            executor.observe_arm(arm)
+        executor.behave(self._selector.behaviour(now))
+        executor.tick(now)
+        self._arm.publish()  # first: everything else can wait a millisecond
+        self._selector.tell(executor.state_variables())
+        if executor.world:
+            self._world.publish(world_message(replace(executor.world, time=wall_time(self))))
+        self._report(executor.state)
+
+    def _report(self, state: RunState) -> None:
+        if state.countdown is not None:
+            state = replace(state, countdown=math.ceil(state.countdown))
+        if state != self._reported:
+            self._reported = state
+            skill = self._executor.skill
+            self._run.publish(run_message(state, skill, self._picked.name, self._picked.version))
+
+    def _draw(self) -> None:
+        if self._executor.world and self._markers.get_subscription_count():
+            self._markers.publish(markers(self._task, self._executor.world, self._arm.goal))
+
+
+def _runnable(message: msg.Skill, cell: Task) -> Skill:
+    if not message.name:
+        raise BadInput("Pick a skill first")
+    skill = loads(message.document, f"The skill '{message.name}'")
+    for name, shape in skill.task.objects.items():
+        here = cell.objects.get(name)
+        if here is None or (here.kind, here.size) != (shape.kind, shape.size):
+            raise BadInput(
+                f"This skill was taught with a {name} that is not in this cell's task, or has another size. "
+                "Start ilbert with the skill's task file, or teach it again"
+            )
+    return skill
+
+
+def main() -> None:
+    spin(ExecutorNode)
+
+
+if __name__ == "__main__":
+    main()

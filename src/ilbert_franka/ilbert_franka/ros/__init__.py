@@ -1,0 +1,1 @@
+"""The arm as a ROS 2 node."""

@@ -1,0 +1,100 @@
+"""Joins an arm controller, real or simulated, to the topics."""
+
+import math
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from rclpy.node import Node
+from std_msgs.msg import Bool, Empty
+from std_srvs.srv import Trigger
+
+from ilbert_core.arm import ArmState
+from ilbert_core.ros import topics
+from ilbert_core.ros.clock import SenderClock
+from ilbert_core.ros.convert import arm_state_message, frame_of, goal_of
+from ilbert_core.ros.process import wall_time
+from ilbert_franka.controller import ArmController
+from ilbert_franka.ros.telemetry import Telemetry
+from ilbert_msgs import msg
+
+LATE = "the camera's pictures are coming late"
+NO_LEARNING = "the program that records demonstrations is not answering"
+
+
+class ArmLink:
+    """`step` advances the controller and returns its state; `clock` is the time that it goes by.
+
+    Whatever can stop the arm is acted on at once, without waiting for the node's next period.
+    """
+
+    def __init__(
+        self, node: Node, arm: ArmController, step: Callable[[], ArmState], clock: Callable[[], float]
+    ) -> None:
+        self._node, self._arm, self._step, self._clock = node, arm, step, clock
+        self._boot = secrets.token_hex(8)
+        self._camera = SenderClock()
+        self._wanted = (0, "")  # the last command's id and motion
+        self._attended = False
+        self._tablet_at = -math.inf
+        self._learning_at = math.inf  # a stack without a learning node has nobody demonstrating
+        self._telemetry = Telemetry(node, arm.settings)
+        self._states = topics.ARM_STATE.publisher(node)
+        topics.STOP.subscribe(node, self._on_stop)
+        topics.TEACHING.subscribe(node, self._on_teaching)
+        topics.TABLET.subscribe(node, self._on_tablet)
+        topics.ARM_COMMAND.subscribe(node, self._on_command)
+        topics.TRACKS.subscribe(node, self._on_tracks)
+        node.create_service(Trigger, topics.RESUME, self._on_resume)
+
+    def step(self) -> None:
+        self._arm.set_tablet_lost(self._attended and self._silent(self._tablet_at))
+        state = replace(self._step(), time=wall_time(self._node))
+        self._states.publish(arm_state_message(state, self._boot, self._arm.stopped))
+        self._telemetry.publish(state, self._arm.stopped)
+
+    def _silent(self, since: float) -> bool:
+        return self._clock() - since > self._arm.settings.timeout
+
+    def _on_stop(self, _: Empty) -> None:
+        self._arm.stop()
+        self.step()
+
+    def _on_resume(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
+        self._arm.resume()
+        self.step()
+        reply.success = True
+        return reply
+
+    def _on_teaching(self, message: Bool) -> None:
+        self._learning_at = self._clock()
+        self._arm.set_demonstrating(message.data)
+
+    def _on_tablet(self, _: Empty) -> None:
+        self._tablet_at = self._clock()
+
+    def _on_command(self, message: msg.ArmCommand) -> None:
+        if message.boot != self._boot:
+            return
+        self._arm.heartbeat(self._clock())
+        self._attended = message.attended
+        wanted = (message.id, message.motion)
+        if wanted == self._wanted:
+            return
+        self._arm.cancel(self._wanted[0])
+        self._wanted = wanted
+        if goal := goal_of(message):
+            self._arm.send(goal)
+        self.step()
+
+    def _on_tracks(self, message: msg.Tracks) -> None:
+        frame, now = frame_of(message), time.monotonic()
+        taken = self._camera.local(frame.time, now)
+        if taken is None:
+            return
+        late = LATE if now - taken > self._arm.settings.timeout else ""
+        unheard = NO_LEARNING if self._silent(self._learning_at) else ""
+        self._arm.observe(replace(frame, trouble=frame.trouble or late or unheard))
+        if frame.hand or frame.intruders:
+            self.step()

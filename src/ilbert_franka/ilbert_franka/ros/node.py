@@ -1,0 +1,39 @@
+"""The arm node for a real Panda or FR3."""
+
+import time
+from pathlib import Path
+
+from rclpy.node import Node
+
+from ilbert_core.errors import BadInput
+from ilbert_core.ros.process import parameter, spin
+from ilbert_core.task import read_task
+from ilbert_franka.controller import PERIOD, ArmController
+from ilbert_franka.franky_driver import FrankyDriver
+from ilbert_franka.ros.link import ArmLink
+from ilbert_franka.ros.parameters import declare_settings
+
+
+class ArmNode(Node):
+    def __init__(self) -> None:
+        super().__init__("arm")
+        task = read_task(Path(parameter(self, "task", "", "The task file")))
+        address = parameter(self, "robot", "", "The address of the robot's control box")
+        settings = declare_settings(self)
+        if not address:
+            raise BadInput("the arm has no address. Give it as robot:=ADDRESS")
+        self._arm = ArmController(FrankyDriver(address, settings), task, settings, background=True)
+        link = ArmLink(self, self._arm, lambda: self._arm.step(time.monotonic()), time.monotonic)
+        self.create_timer(PERIOD, link.step)
+
+    def destroy_node(self) -> None:
+        self._arm.close()
+        super().destroy_node()
+
+
+def main() -> None:
+    spin(ArmNode)
+
+
+if __name__ == "__main__":
+    main()

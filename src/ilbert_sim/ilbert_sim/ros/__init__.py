@@ -1,0 +1,1 @@
+"""The simulated cell and its camera as ROS 2 nodes."""

@@ -1,0 +1,79 @@
+"""The simulated cell in real time. It is the arm node, and tells the simulated camera what is there to see."""
+
+import time
+from pathlib import Path
+
+from rclpy.node import Node
+from std_srvs.srv import Trigger
+
+from ilbert_core.arm import ArmState
+from ilbert_core.ros import topics
+from ilbert_core.ros.convert import tracks_message
+from ilbert_core.ros.geometry import point_of, pose_of
+from ilbert_core.ros.process import parameter, spin, wall_time
+from ilbert_core.scene import Scene, read_scene
+from ilbert_core.task import read_task
+from ilbert_core.tracks import Frame
+from ilbert_franka.controller import PERIOD
+from ilbert_franka.ros.link import ArmLink
+from ilbert_franka.ros.parameters import declare_settings
+from ilbert_msgs import msg
+from ilbert_sim.cell import LONGEST_CONTROL_STEP, Cell
+from ilbert_sim.jobs import Job
+from ilbert_sim.puppet import Puppet
+
+FRAME_PERIOD = 1 / 30  # s, as an Azure Kinect
+
+
+class CellNode(Node):
+    def __init__(self) -> None:
+        super().__init__("arm")
+        task_file = Path(parameter(self, "task", "", "The task file"))
+        scene_file = parameter(
+            self, "scene", "", "A scene file; without one the objects are laid out by `seed`"
+        )
+        seed = parameter(self, "seed", 0, "Seeds the layout")
+        task = read_task(task_file)
+        scene = (
+            read_scene(Path(scene_file), task) if scene_file else Scene.of(Job.read(task_file).scene(seed))
+        )
+        self._cell = cell = Cell(task, scene, seed, declare_settings(self), background=True)
+        self._puppet = Puppet(cell)
+        self._stepped = time.monotonic()
+        self._truth = topics.SIM_TRUTH.publisher(self)
+        link = ArmLink(self, cell.arm, self._step, lambda: cell.time)
+        topics.RUN.subscribe(self, lambda run: cell.notice(run.action))
+        topics.SIM_MOVE.subscribe(self, lambda moved: self._puppet.put(moved.name, pose_of(moved.pose)))
+        topics.SIM_HAND.subscribe(self, self._on_hand)
+        self.create_service(Trigger, topics.SIM_RESET, self._on_reset)
+        self.create_timer(PERIOD, link.step)
+        self.create_timer(FRAME_PERIOD, self._show)
+
+    def destroy_node(self) -> None:
+        self._cell.arm.close()
+        super().destroy_node()
+
+    def _step(self) -> ArmState:
+        """On a busy machine the cell runs slow, rather than leaping past what its guard should have seen."""
+        before, self._stepped = self._stepped, time.monotonic()
+        return self._cell.step(min(self._stepped - before, LONGEST_CONTROL_STEP))
+
+    def _show(self) -> None:
+        self._puppet.age()
+        self._truth.publish(tracks_message(Frame(wall_time(self), self._cell.hand, self._cell.true_poses())))
+
+    def _on_hand(self, message: msg.SimulatedHand) -> None:
+        self._puppet.hold_at(point_of(message.position), message.holding)
+
+    def _on_reset(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
+        self._puppet.reset()
+        reply.success = True
+        return reply
+
+
+def main() -> None:
+    spin(CellNode)
+
+
+if __name__ == "__main__":
+    main()
