@@ -11,7 +11,7 @@ import typer
 from ilbert_bringup import bench, commands
 from ilbert_core.errors import BadInput, IlbertError
 
-EXTRAS = {"franky": "franka", "pyk4a": "kinect"}  # every other optional module comes with `laptop`
+EXTRAS = {"franky": "franka", "pyk4a": "kinect", "distributed": "dask", "dask": "dask", "rclpy": "laptop"}
 
 
 def group(package: ModuleType, summary: str) -> typer.Typer:
@@ -47,11 +47,18 @@ def main() -> None:
     except IlbertError as error:
         _leave(str(error), 1)
     except ModuleNotFoundError as error:
-        module = (error.name or "").partition(".")[0]
-        extra = EXTRAS.get(module, "laptop")
-        _leave(f"this needs {module}, which comes with the `{extra}` extra. Install ilbert[{extra}]", 2)
+        _leave(_missing(error.name or ""), 2)
     except OSError as error:
         _leave(f"{error.filename}: {error.strerror}" if error.filename else str(error), 2)
+
+
+def _missing(module: str) -> str:
+    package = module.partition(".")[0]
+    extra = "laptop" if package.endswith(("_msgs", "_interfaces", "_srvs")) else EXTRAS.get(package)
+    if extra is None:
+        return f"the module {module} is missing from this installation. Install ilbert again"
+    advice = "Source your ROS 2 Jazzy workspace, or install" if extra == "laptop" else "Install"
+    return f"this needs {package}. {advice} the `{extra}` extra, ilbert[{extra}]"
 
 
 def _leave(message: str, code: int) -> NoReturn:

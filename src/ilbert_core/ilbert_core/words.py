@@ -1,10 +1,11 @@
 """Actions, conditions and trees in words for someone who has never used a robot."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 
 from ilbert_core.actions import Action, Destination, Verb
-from ilbert_core.conditions import Range
+from ilbert_core.conditions import Condition, Range
 from ilbert_core.features import HAND, Feature
 from ilbert_core.geometry import Pose
 from ilbert_core.questions import Violation
@@ -122,26 +123,32 @@ def node_words(node: Node, skill: Skill) -> str:
         return "Put down what I am holding"
     if not isinstance(node, Check):
         return "In order" if isinstance(node, Sequence) else "Make sure"
-    clauses = _clauses(node, skill)
-    if len(clauses) > MOST_LISTED:
-        clauses[MOST_LISTED - 1 :] = [f"{len(clauses) - MOST_LISTED + 1} more"]
-    return sentence(listed(clauses))
+    told = clauses(skill.condition(node), skill)
+    if len(told) > MOST_LISTED:
+        told[MOST_LISTED - 1 :] = [f"{len(told) - MOST_LISTED + 1} more"]
+    return sentence(listed(told))
 
 
 def _middle(allowed: Range) -> float:
     return (allowed.low + allowed.high) / 2
 
 
-def _clauses(check: Check, skill: Skill) -> list[str]:
-    """A clause for each feature, but one for all the things that must not be held, or not be on something."""
-    clauses: list[str] = []
-    condition = skill.condition(check)
+def clauses(condition: Condition, skill: Skill) -> list[str]:
+    """A clause for each feature, but one for all that must not be held, or not be on one thing."""
+    nothing = {
+        feature: "I am holding nothing" if feature.kind == "held" else f"nothing is on the {feature.other}"
+        for feature, allowed in condition.items()
+        if (feature.kind == "held" and allowed.holds(0)) or (feature.kind == "on" and allowed.holds(FAR))
+    }
+    counts = Counter(nothing.values())
+    told = []
     for feature, allowed in condition.items():
-        clause = condition_words(feature, allowed, skill)
-        alike = [f for f in condition if (f.kind, f.other) == (feature.kind, feature.other)]
-        if len(alike) > 1 and feature.kind == "held" and all(condition[f].holds(0) for f in alike):
-            clause = "I am holding nothing else"
-        elif len(alike) > 1 and feature.kind == "on" and all(condition[f].holds(FAR) for f in alike):
-            clause = f"nothing else is on the {feature.other}"
-        clauses.append(clause)
-    return list(dict.fromkeys(clauses))
+        count = counts[nothing[feature]] if feature in nothing else 0
+        if count > 1:
+            every = len(skill.task.objects) - (feature.kind == "on")
+            told.append(
+                nothing[feature].replace("nothing", "nothing" if count == every else "nothing else", 1)
+            )
+        else:
+            told.append(condition_words(feature, allowed, skill))
+    return list(dict.fromkeys(told))

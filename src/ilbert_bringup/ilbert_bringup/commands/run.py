@@ -1,0 +1,63 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ilbert_bringup.options import SkillPath
+from ilbert_bringup.output import AsJson, print_json
+from ilbert_core.errors import BadInput
+
+EXIT_CODES = {"done": 0, "failed": 1, "needs_help": 3}
+
+
+def command(
+    skill_path: SkillPath,
+    sim: Annotated[bool, typer.Option("--sim", help="Run in the simulated cell.")] = False,
+    scene_file: Annotated[
+        Path | None, typer.Option("--scene", help="Where things start. By default, as in the first take.")
+    ] = None,
+    ask: Annotated[bool, typer.Option("--ask", help="Answer questions here, and keep the repairs.")] = False,
+    seed: Annotated[int, typer.Option(min=0, help="For the tracking noise.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Run a skill once in the simulated cell.
+
+    Exits 0 when done, 3 when it needs help, and 1 when it failed.
+    """
+    if not sim:
+        raise BadInput("`ilbert run` needs --sim. A real arm is run from the tablet: start `ilbert up`")
+    from ilbert_bringup import terminal
+    from ilbert_bringup.simulate import simulate
+    from ilbert_core.scene import Scene, read_scene
+    from ilbert_core.store import SkillFolder
+    from ilbert_learning.check import known_starts
+
+    folder = SkillFolder(skill_path)
+    skill = folder.read()
+    if scene_file:
+        scene = read_scene(scene_file, skill.task)
+    else:
+        scene = Scene.of(dict(next(iter(known_starts(skill).values())).objects))
+    answerer = (lambda question, *_: terminal.ask(question, folder)) if ask else None
+    result = simulate(skill, scene, seed, answerer=answerer)
+    question = result.question
+    if as_json:
+        print_json(
+            {
+                "outcome": result.outcome,
+                "actions": result.actions,
+                "objects": {
+                    name: [round(v, 4) for v in pose.position] for name, pose in result.objects.items()
+                },
+                "question": question.text if question else None,
+                "failed_conditions": [str(each.feature) for each in question.violations] if question else [],
+                "reason": result.reason or None,
+                "questions": len(result.questions),
+                "seconds": round(result.seconds, 2),
+            }
+        )
+    else:
+        print(f"Actions: {', '.join(result.actions) or 'none'}.")
+        ending = f"Needs help: {question.text}" if question else f"Failed: {result.reason}."
+        print(f"Done in {result.seconds:.0f} simulated seconds." if result.outcome == "done" else ending)
+    raise typer.Exit(EXIT_CODES[result.outcome])

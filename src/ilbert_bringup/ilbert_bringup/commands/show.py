@@ -1,0 +1,43 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ilbert_bringup.options import SkillPath
+from ilbert_bringup.output import AsJson, note
+
+
+def command(
+    skill_path: SkillPath,
+    svg: Annotated[Path | None, typer.Option(help="Also draw the tree in this SVG file.")] = None,
+    groot: Annotated[
+        Path | None, typer.Option("--groot", "--xml", help="Also write it as Groot2 XML.")
+    ] = None,
+    pictures: Annotated[
+        Path | None, typer.Option(help="Also draw features, conditions and tree in this folder.")
+    ] = None,
+    numbers: Annotated[bool, typer.Option("--numbers", help="Give every range as numbers too.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Explain a skill's tree and conditions in words, and export the tree."""
+    from ilbert_bringup.explanation import explain
+    from ilbert_bt.groot import groot_xml
+    from ilbert_bt.svg import tree_svg
+    from ilbert_core import skill_file
+    from ilbert_core.atomic import write_text
+    from ilbert_core.store import SkillFolder
+
+    folder = SkillFolder(skill_path)
+    skill = folder.read()
+    for path, export in ((svg, tree_svg), (groot, groot_xml)):
+        if path:
+            write_text(path, export(skill))
+            note(f"Wrote {path}.")
+    if pictures:
+        from ilbert_bringup.pictures import draw_skill
+
+        note(f"Wrote {', '.join(map(str, draw_skill(folder, pictures)))}.")
+    if as_json:
+        print(skill_file.dumps(skill, version=folder.current), end="")
+    else:
+        print("\n".join(explain(skill, folder.history(), numbers=numbers)))

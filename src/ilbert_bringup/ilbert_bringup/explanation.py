@@ -1,0 +1,78 @@
+"""A skill as lines of text."""
+
+from collections.abc import Iterator, Mapping
+
+from ilbert_core.conditions import Condition
+from ilbert_core.skill import Skill
+from ilbert_core.store import Change
+from ilbert_core.tree import Act, Check, Fallback, Node, PutDown, Sequence, walk
+from ilbert_core.words import action_words, clauses, job_words, listed, node_words, range_words, sentence
+from ilbert_learning.advice import not_shown
+
+INDENT = "    "
+
+
+def summary(skill: Skill) -> list[str]:
+    """What was learned, and what was not."""
+    lines = [f"The job: {job_words(skill)}. The tree has {len(list(walk(skill.tree)))} nodes."]
+    gaps = not_shown(skill)
+    return (
+        [*lines, *gaps.never, f"The demonstration that would help most: {gaps.most_useful}"]
+        if gaps.never
+        else lines
+    )
+
+
+def explain(skill: Skill, history: Mapping[int, Change], *, numbers: bool = False) -> Iterator[str]:
+    yield from summary(skill)
+    yield "\nThe tree, checked from the top on every tick:"
+    yield from _outline(skill.tree, skill, INDENT)
+    yield "\nActions:"
+    for action, conditions in skill.actions.items():
+        yield f"{INDENT}{sentence(action_words(action, skill))} ({action.label})"
+        yield from _condition("needs", conditions.pre, skill, numbers)
+        yield from _condition("result", conditions.post, skill, numbers)
+    if skill.places:
+        yield "\nPlaces:"
+    for name, place in skill.places.items():
+        x, y, z = place.position
+        yield f"{INDENT}{name}: within {100 * place.radius:.0f} cm of ({x:.2f}, {y:.2f}, {z:.2f})"
+    yield "\nDemonstrations:"
+    for each in skill.demonstrations:
+        remark = f" (left out: {each.left_out})" if each.left_out else "" if each.complete else " (extra)"
+        yield f"{INDENT}{each.name}{remark}"
+    yield f"\nHistory (method: {skill.method}):"
+    for version, change in history.items():
+        yield f"{INDENT}{version}. {change.time} {change.summary}"
+        if change.question:
+            yield f"{INDENT * 2}Asked: {change.question}\n{INDENT * 2}Answer: {change.answer}"
+
+
+def _condition(title: str, condition: Condition, skill: Skill, numbers: bool) -> Iterator[str]:
+    yield f"{INDENT * 2}{title}: {'; '.join(clauses(condition, skill)) or 'nothing'}"
+    for feature, allowed in condition.items() if numbers else ():
+        values = int(allowed.holds(1)) if feature.kind == "held" else range_words(allowed)
+        yield f"{INDENT * 3}{feature}: {values}"
+
+
+def _outline(node: Node, skill: Skill, indent: str) -> Iterator[str]:
+    if isinstance(node, Sequence):
+        for child in node.children:
+            yield from _outline(child, skill, indent)
+    elif isinstance(node, Act | PutDown):
+        yield f"{indent}{node_words(node, skill)}."
+    elif isinstance(node, Check):
+        yield f"{indent}Check that {listed(clauses(skill.condition(node), skill))}. If not, ask."
+    elif isinstance(node, Fallback) and isinstance(guard := node.children[0], Check):
+        yield f"{indent}Unless {listed(clauses(skill.condition(guard), skill))}:"
+        yield from _branches(node.children[1:], skill, indent)
+    else:
+        yield f"{indent}Try:"
+        yield from _branches(node.children, skill, indent)
+
+
+def _branches(branches: tuple[Node, ...], skill: Skill, indent: str) -> Iterator[str]:
+    for index, branch in enumerate(branches):
+        if index:
+            yield f"{indent}or else:"
+        yield from _outline(branch, skill, indent + INDENT)

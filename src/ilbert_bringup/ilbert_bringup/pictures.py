@@ -1,0 +1,102 @@
+"""Pictures of a skill: the features with their segments, the conditions, and the tree."""
+
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from ilbert_bt.svg import tree_svg
+from ilbert_core.actions import Action, Verb
+from ilbert_core.atomic import staged, write_text
+from ilbert_core.features import border
+from ilbert_core.skill import Demonstration, Skill
+from ilbert_core.store import SkillFolder
+from ilbert_core.tracks import Tracks
+from ilbert_core.words import action_words, sentence
+from ilbert_learning.segmentation.segmenter import beliefs_about
+
+VERB_COLOURS = {Verb.REACH: "#cfe3f7", Verb.GRASP: "#f9d9a8", Verb.CARRY: "#cdebcf", Verb.RELEASE: "#f3c9dc"}
+PRE, POST = "#3b78b5", "#e08a1e"
+MOST_TAKES = 8  # in one picture
+SHOWN_RANGE = 0.4  # m; a range that is open above runs off the edge
+
+
+def draw_skill(folder: SkillFolder, into: Path) -> list[Path]:
+    """Write the three pictures into a folder."""
+    skill = folder.read()
+    paths = [into / "features.png", into / "conditions.png", into / "tree.svg"]
+    with matplotlib.rc_context({"text.parse_math": False, "font.size": 9}):
+        for path, figure in zip(paths, (_features(skill, folder), _conditions(skill)), strict=False):
+            with staged(path) as draft:
+                figure.savefig(draft, dpi=110)
+    write_text(paths[-1], tree_svg(skill))
+    return paths
+
+
+def _features(skill: Skill, folder: SkillFolder) -> Figure:
+    shown = [each for each in skill.demonstrations if each.segments][:MOST_TAKES]
+    figure = Figure(figsize=(10, 2.2 * len(shown) + 0.8), layout="constrained")
+    rows = figure.subplots(len(shown), squeeze=False)[:, 0]
+    for axes, demonstration in zip(rows, shown, strict=True):
+        _take(axes, demonstration, folder.recording(demonstration.name), skill)
+    rows[-1].set_xlabel("time (s)")
+    lines = {line.get_label(): line for axes in rows for line in axes.lines}
+    spans = [Patch(color=colour, label=verb) for verb, colour in VERB_COLOURS.items()]
+    figure.legend(handles=[*spans, *lines.values()], loc="outside upper center", ncols=4, frameon=False)
+    return figure
+
+
+def _take(axes: Axes, demonstration: Demonstration, tracks: Tracks, skill: Skill) -> None:
+    beliefs = beliefs_about(tracks, skill.task)
+    for index, name in enumerate(skill.task.objects):
+        if any(transfer.object == name for transfer in demonstration.transfers):
+            path, colour = beliefs.paths[name], f"C{index}"
+            to_hand, moved = (np.linalg.norm(path - other, axis=1) for other in (beliefs.hand, path[0]))
+            axes.plot(beliefs.time, to_hand, color=colour, label=f"hand to {name}")
+            axes.plot(beliefs.time, moved, "--", color=colour, label=f"how far {name} has moved")
+    for segment in demonstration.segments:
+        if segment.verb in VERB_COLOURS:
+            axes.axvspan(segment.start, segment.end, color=VERB_COLOURS[segment.verb], linewidth=0)
+        if segment.verb is Verb.CARRY:
+            middle, top = (segment.start + segment.end) / 2, axes.get_xaxis_transform()
+            axes.text(middle, 0.97, segment.label, transform=top, ha="center", va="top")
+    axes.set_title(demonstration.name + " (left out)" * bool(demonstration.left_out), loc="left")
+    axes.set(ylabel="distance (m)", ylim=(0, None))
+    axes.margins(x=0)
+
+
+def _conditions(skill: Skill) -> Figure:
+    columns = len(VERB_COLOURS)
+    rows = -(-len(skill.actions) // columns)
+    tallest = max(len({**each.pre, **each.post}) for each in skill.actions.values())
+    figure = Figure(figsize=(4 * columns, rows * (0.25 * tallest + 0.9) + 0.4), layout="constrained")
+    for index, action in enumerate(skill.actions, 1):
+        _action(figure.add_subplot(rows, columns, index), action, skill)
+    handles = [Patch(color=PRE, label="precondition"), Patch(color=POST, label="postcondition")]
+    if skill.method == "ours":
+        handles.append(Line2D([], [], color="black", marker="|", linestyle="", label="together | apart"))
+    figure.legend(handles=handles, loc="outside upper center", ncols=3, frameon=False)
+    return figure
+
+
+def _action(axes: Axes, action: Action, skill: Skill) -> None:
+    conditions = skill.actions[action]
+    features = list({**conditions.pre, **conditions.post})
+    for row, feature in enumerate(features):
+        for condition, colour, shift in ((conditions.pre, PRE, -0.18), (conditions.post, POST, 0.18)):
+            if feature in condition and feature.kind == "held":
+                words = "yes" if condition[feature].holds(1) else "no"
+                axes.text(0.5 + 12 * (colour == POST), row, words, color=colour, va="center", weight="bold")
+            elif feature in condition:
+                low, high = (100 * end for end in condition[feature])
+                axes.barh(row + shift, high - low, 0.34, low, color=colour)
+        if skill.method == "ours" and feature.kind != "held":
+            axes.plot(100 * border(feature, skill.task, skill.places), row, "k|", markersize=12)
+    widest = SHOWN_RANGE if skill.method == "ours" else 2.5 * SHOWN_RANGE
+    axes.set(xlim=(0, 100 * widest), ylim=(len(features) - 0.5, -0.5), xlabel="cm")
+    axes.set_yticks(range(len(features)), [str(feature) for feature in features])
+    axes.set_title(sentence(action_words(action, skill)), loc="left")
