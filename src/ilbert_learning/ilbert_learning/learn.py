@@ -6,7 +6,7 @@ from dataclasses import replace
 from ilbert_core.errors import BadInput
 from ilbert_core.skill import Demonstration, Method, Skill
 from ilbert_core.task import Task
-from ilbert_learning.classifier import Classifier
+from ilbert_learning.segmentation import Classifier
 from ilbert_learning.ours import extend_ours, learn_ours
 from ilbert_learning.take import Take
 from ilbert_learning.understanding import understand
