@@ -1,0 +1,64 @@
+"""`ilbert track`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ilbert_bringup.output import note
+from ilbert_core.errors import BadInput
+
+if TYPE_CHECKING:
+    from ilbert_core.task import Task
+
+
+def command(
+    task_file: Annotated[Path, typer.Argument(metavar="TASK", help="The task file.")],
+    recording: Annotated[Path, typer.Argument(metavar="REC", help="A ROS 2 bag or an Azure Kinect .mkv.")],
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="The tracks CSV to write.")] = None,
+    preview: Annotated[Path | None, typer.Option(help="Write an .mp4 with the detections drawn in.")] = None,
+    calibration: Annotated[Path | None, typer.Option(help="The camera's pose, if not the bag's own.")] = None,
+    colour_topic: Annotated[
+        str | None, typer.Option("--colour-topic", "--color-topic", help="Needed if a bag has several.")
+    ] = None,
+    depth_topic: Annotated[str | None, typer.Option(help="Needed if a bag has several.")] = None,
+    info_topic: Annotated[str | None, typer.Option(help="The colour camera's camera_info.")] = None,
+    hand_model: Annotated[Path | None, typer.Option(help="A MediaPipe .task file of your own.")] = None,
+) -> None:
+    """Turn RGB-D video into tracks, a row a frame.
+
+    With --preview and no -o, any video file will do: it needs neither depth nor a calibration.
+    """
+    from ilbert_bringup.recordings import VIDEOS, Watching, read_recording
+    from ilbert_core.task import read_task
+    from ilbert_core.tracks_csv import write_tracks
+    from ilbert_perception.objects.aruco import check_markers
+
+    if not (output or preview):
+        raise BadInput("say what to write: tracks with -o FILE.csv, a video with --preview FILE.mp4, or both")
+    for written in filter(None, (output, preview)):
+        if written.is_dir() or written.resolve() in (recording.resolve(), task_file.resolve()):
+            raise BadInput(f"{written}: is a folder or one of the inputs. Name a new file to write")
+    task = read_task(task_file)
+    check_markers(task, task_file)
+    if preview and not output and recording.suffix.lower() in VIDEOS:
+        _preview_colour(recording, task, preview, hand_model)
+        return
+    watching = Watching(colour_topic, depth_topic, info_topic, calibration, hand_model, preview)
+    tracks = read_recording(recording, task, watching)
+    if output:
+        write_tracks(tracks, output)
+    seen = {"hand": tracks.seen("wrist").sum()} | {name: tracks.seen(name).sum() for name in task.objects}
+    _summarise(len(tracks), seen)
+
+
+def _preview_colour(recording: Path, task: "Task", preview: Path, hand_model: Path | None) -> None:
+    from ilbert_perception.sources.video_file import colour_video
+    from ilbert_perception.tracking import detections
+
+    _summarise(*detections(colour_video(recording, note), task, preview, hand_model))
+
+
+def _summarise(frames: int, seen: dict[str, int]) -> None:
+    shares = ", ".join(f"{name} in {count}" for name, count in seen.items())
+    print(f"{frames} frames. Seen: {shares}.")

@@ -1,0 +1,97 @@
+"""A ROS 2 bag, MCAP or sqlite3, whole or cut off."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from rosbags.interfaces import Connection, MessageDefinitionFormat
+from rosbags.rosbag2 import Reader
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
+from ilbert_core.errors import BadInput, require_version
+from ilbert_perception.bags.salvage import Channel, Entry, salvaged
+
+VERSION = 1  # of the bags that we record: which topics they hold
+VERSION_KEY = "ilbert_version"
+
+
+class Bag:
+    """rosbags and its decompressors raise whatever the damage leads to, hence the broad handlers here."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.parent if path.name == "metadata.yaml" else path
+        self.damage = ""  # why a part could not be read; may be found only on the way
+        self.counts: Counter[str] = Counter()
+        self._channels: dict[str, Channel] = {}
+        self._types = get_typestore(Stores.ROS2_JAZZY)
+        if not self.path.exists():
+            raise BadInput(f"{path}: No such file or directory")
+        try:
+            custom = self._read_index()
+        except Exception as error:
+            self.damage, custom = str(error).rstrip(".") or type(error).__name__, {}
+        self._indexed = not self.damage
+        if VERSION_KEY in custom:
+            stated = str(custom[VERSION_KEY])
+            require_version(self.path, int(stated) if stated.isdecimal() else stated, VERSION)
+        for channel, _, _ in () if self._indexed else self._entries(None):
+            self._channels[channel.topic] = channel
+            self.counts[channel.topic] += 1
+        if self.damage and not self._channels:
+            raise BadInput(
+                f"{self.path}: not a ROS 2 bag, or cut off before its first message: {self.damage}"
+            )
+
+    def topics_of(self, *types: str) -> list[str]:
+        """Those that have a message."""
+        return sorted(topic for topic, channel in self._channels.items() if channel.type in types)
+
+    def first(self, topic: str) -> Any:
+        return next((message for _, _, message in self.messages([topic])), None)
+
+    def raw(self, topics: Collection[str]) -> Iterator[tuple[str, float, bytes]]:
+        """Topic, the time at which it was logged, and the serialised message."""
+        for channel, logged, data in self._entries(topics):
+            yield channel.topic, logged * 1e-9, data
+
+    def messages(self, topics: Collection[str]) -> Iterator[tuple[str, float, Any]]:
+        """As `raw`, but decoded. Several of these can be under way at once."""
+        for topic, logged, data in self.raw(topics):
+            channel = self._channels[topic]
+            try:
+                if channel.type not in self._types.types:
+                    defined = get_types_from_msg(channel.definition, channel.type)
+                    self._types.register({k: v for k, v in defined.items() if k not in self._types.types})
+                message = self._types.deserialize_cdr(data, channel.type)
+            except Exception:
+                self.damage = self.damage or f"a message on {topic} is not a {channel.type}"
+            else:
+                yield topic, logged, message
+
+    def _read_index(self) -> dict[str, str]:
+        with Reader(self.path) as reader:
+            for connection in reader.connections:
+                if connection.msgcount:
+                    self._channels[connection.topic] = _channel(connection)
+                    self.counts[connection.topic] += connection.msgcount
+            return dict(reader.storage.metadata.custom or {})
+
+    def _entries(self, topics: Collection[str] | None) -> Iterator[Entry]:
+        try:
+            if not self._indexed:
+                yield from (
+                    entry for entry in salvaged(self.path) if topics is None or entry[0].topic in topics
+                )
+            elif topics and self._channels.keys() & set(topics):
+                with Reader(self.path) as reader:
+                    wanted = [connection for connection in reader.connections if connection.topic in topics]
+                    for connection, logged, data in reader.messages(wanted):
+                        yield self._channels[connection.topic], logged, data
+        except Exception as error:
+            self.damage = self.damage or str(error).rstrip(".") or type(error).__name__
+
+
+def _channel(connection: Connection) -> Channel:
+    plain = connection.msgdef.format == MessageDefinitionFormat.MSG
+    return Channel(connection.topic, connection.msgtype, connection.msgdef.data if plain else "")

@@ -1,0 +1,137 @@
+"""MediaPipe's 21 landmarks of one hand, in the picture."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import cv2
+import mediapipe
+import numpy as np
+from mediapipe.tasks.python import BaseOptions, vision
+
+from ilbert_core.errors import BadInput
+from ilbert_core.tracks import Array
+from ilbert_perception.change import changes, thumbnail
+from ilbert_perception.hand_model import hand_model
+from ilbert_perception.shot import Box, Image, Shot
+
+FRAME_MS = 33  # MediaPipe wants times that rise strictly, and uses them for nothing else
+CLOSE_UP = 0.6  # of the picture's height: about three hands at arm's length from the camera
+RECENT = 6  # frames for which a lost hand is sought where it was, before anywhere else
+PALM = [0, 5, 9, 13, 17]
+JOIN = 32  # px; changes this near each other are one moving thing
+
+
+class Landmarker:
+    """MediaPipe itself, in video mode: it looks for a palm only when it has lost the hand."""
+
+    def __init__(self, model: Path | None = None) -> None:
+        path = model or hand_model()
+        try:
+            options = vision.HandLandmarkerOptions(
+                BaseOptions(model_asset_buffer=path.read_bytes()), vision.RunningMode.VIDEO, num_hands=1
+            )
+            with _silenced():
+                self._model = vision.HandLandmarker.create_from_options(options)
+        except (OSError, RuntimeError, ValueError) as error:
+            raise BadInput(f"{path}: not a MediaPipe hand model (a .task file): {error}") from error
+        self._frames = 0
+
+    def __call__(self, colour: Image) -> Array | None:
+        """(21, 3): column, row, and distance behind the wrist in the same scale."""
+        self._frames += 1
+        picture = mediapipe.Image(mediapipe.ImageFormat.SRGB, cv2.cvtColor(colour, cv2.COLOR_BGR2RGB))
+        hands = self._model.detect_for_video(picture, self._frames * FRAME_MS).hand_landmarks
+        if not hands:
+            return None
+        height, width = colour.shape[:2]
+        return np.array([(mark.x * width - 0.5, mark.y * height - 0.5, mark.z * width) for mark in hands[0]])
+
+    def close(self) -> None:
+        self._model.close()
+
+
+class HandFinder:
+    """Shows MediaPipe a window that travels with the hand.
+
+    Its palm detector shrinks what it is given to 192 pixels, which loses a hand across a table, and it expects
+    the hand where it last was, which loses a quick one. A close-up moved ahead of the hand mends both.
+    """
+
+    def __init__(self, model: Path | None = None) -> None:
+        self._landmarker = Landmarker(model)
+        self._corner, self._side = np.zeros(2), 0
+        self._palm: Array | None = None
+        self._step = np.zeros(2)
+        self._misses = RECENT
+        self._before: Image | None = None
+
+    def find(self, shot: Shot) -> Array | None:
+        if self._misses:
+            self._aim(shot)
+        corner = np.rint(self._corner + self._step)
+        marks = self._landmarker(_window(shot.colour, corner, self._side))
+        if marks is None:
+            self._misses += 1
+            self._step = np.zeros(2)
+            return None
+        marks[:, :2] += corner
+        palm = marks[PALM, :2].mean(axis=0)
+        if self._misses or self._palm is None:
+            self._corner = corner
+        else:
+            self._corner = self._corner + palm - self._palm
+            self._step = (self._step + palm - self._palm) / 2
+        self._palm, self._misses, self._before = palm, 0, None
+        return marks
+
+    def close(self) -> None:
+        self._landmarker.close()
+
+    def _aim(self, shot: Shot) -> None:
+        """Where the hand just was; after that in turn everywhere, where things move, and a tile."""
+        size = np.array(shot.colour.shape[1::-1])
+        self._side = round(CLOSE_UP * size.min())
+        turn, moving = self._misses - RECENT, self._movement(shot)
+        if self._palm is not None and (turn < 0 or turn % 6 == 2):
+            centre = self._palm
+        elif turn % 3 == 0:
+            centre, self._side = size / 2, int(size.max())
+        elif turn % 3 == 1 and moving:
+            centre = np.array([moving.left + moving.right, moving.top + moving.bottom]) / 2
+            self._side = int(np.clip(moving.shorter_side, self._side, size.min()))
+        else:
+            tile = turn // 3
+            self._side = round(1.2 * self._side)
+            centre = self._side / 2 + (size - self._side) * ((1, 0, 2)[tile % 3] / 2, tile // 3 % 2)
+        self._corner = centre - self._side / 2
+
+    def _movement(self, shot: Shot) -> Box | None:
+        before, self._before = self._before, thumbnail(shot.gray)
+        if before is None or before.shape != self._before.shape:
+            return None
+        return next(iter(changes(before, self._before, JOIN, shot.gray)), None)
+
+
+def _window(colour: Image, corner: Array, side: int) -> Image:
+    """A square of the picture, black where it juts out."""
+    window = np.zeros((side, side, 3), np.uint8)
+    box = Box.around(np.array([corner, corner + side - 1]), 0, colour)
+    left, top = np.maximum(box.corner - corner, 0).astype(int)
+    part = box.cut(colour)
+    window[top : top + part.shape[0], left : left + part.shape[1]] = part
+    return window
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """MediaPipe's C++ writes start-up warnings that concern no user, and has no switch for them."""
+    saved = os.dup(2)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)

@@ -1,0 +1,59 @@
+"""Where a marker is on its object.
+
+A marker's frame has x to its right, y to its top, and z out of it, as it was printed.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ilbert_core.task import Face, Marker, Shape, Task
+from ilbert_core.tracks import Array
+from ilbert_perception.transforms import rigid
+
+QUIET_ZONE = 1.25  # a printed marker's width with its white border, over the width of its black square
+_OUT_AND_UP: dict[Face, tuple[tuple[int, int, int], tuple[int, int, int]]] = {
+    "top": ((0, 0, 1), (0, 1, 0)),
+    "+x": ((1, 0, 0), (0, 0, 1)),
+    "-x": ((-1, 0, 0), (0, 0, 1)),
+    "+y": ((0, 1, 0), (0, 0, 1)),
+    "-y": ((0, -1, 0), (0, 0, 1)),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Mount:
+    face: Face
+    offset: tuple[float, float]  # from the face's centre, right and up
+    size: float  # of the black square
+    object_from_marker: Array
+
+
+def face_frame(shape: Shape, face: Face) -> Array:
+    """The pose, in the object, of a marker centred on that face. A lid's top is its plate."""
+    out, up = _OUT_AND_UP[face]
+    centre = np.multiply(out, shape.size) / 2
+    if shape.kind == "lid":
+        centre[2] = shape.surface if face == "top" else -shape.handle[2] / 2
+    return rigid(np.column_stack([np.cross(up, out), up, out]), centre)
+
+
+def face_size(shape: Shape, face: Face) -> tuple[float, float]:
+    """Its width and height, as one looks at it."""
+    x, y, z = shape.size
+    if face == "top":
+        return x, y
+    return (y if face in ("+x", "-x") else x), z - (shape.handle[2] if shape.kind == "lid" else 0.0)
+
+
+def nominal(task: Task, name: str, marker: Marker) -> Mount:
+    """The place that the task gives, or that `ilbert markers` shows for a marker without one."""
+    shape = task.objects[name]
+    face = marker.face or ("+x" if shape.kind == "container" else "top")
+    width, height = face_size(shape, face)
+    offset = marker.offset or (0.0, 0.0)
+    if shape.kind == "lid" and face == "top":
+        offset = marker.offset or ((width + shape.handle[0]) / 4, 0.0)
+        width = (width - shape.handle[0]) / 2
+    size = marker.size or shape.marker_size or min(task.marker_size, min(width, height) / QUIET_ZONE)
+    return Mount(face, offset, size, face_frame(shape, face) @ rigid(np.eye(3), (*offset, 0.0)))

@@ -1,0 +1,180 @@
+"""One marker over time: ArUco where it can be read, and from there on CMT, confirmed by likeness and depth."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+from statistics import median
+
+import cv2
+import numpy as np
+
+from ilbert_core.tracks import Array
+from ilbert_perception.objects.aruco import side
+from ilbert_perception.objects.cmt import Cmt, Consensus
+from ilbert_perception.objects.likeness import Likeness, Match
+from ilbert_perception.objects.sighting import Sighting, corners_of, from_corners, measure, readings
+from ilbert_perception.shot import Image, Shot
+from ilbert_perception.transforms import rigid
+
+SIZES_KEPT = 61  # the size is the median of this many measurements
+SIZE_AGREES = 1.25  # factor between a measured size and the usual, within which depth is on the marker
+SIZE_POSSIBLE = 2.0  # and beyond which it is something else that reads as this marker
+PATIENCE = 0.5  # s unseen, after which only ArUco can find it again
+COAST = 0.15  # s for which an unseen marker is taken to keep its velocity
+SLACK = 0.02  # m that a marker may be from where it is expected, plus
+SURPRISE = 0.7  # m/s: a hand's change of speed from one frame to the next, at its most abrupt
+FARTHEST = 0.15  # m, the most that those add up to
+STILL = 1.5  # px a frame, below which the picture is sharp
+ALIKE = 0.8  # the correlation that confirms a place by itself
+HALF_ALIKE = 0.65  # and the one that does when
+STRONG = 0.4  # this share of the keypoints agree on the same place, as with a finger over one corner
+CONTRAST = 1.8  # factor by which light and shadow may change a marker's contrast
+FLAT = 0.5  # share of the readings that must lie in the marker's plane
+
+
+class Follower:
+    def __init__(self) -> None:
+        self._sizes: deque[float] = deque(maxlen=SIZES_KEPT)
+        self._last: Sighting | None = None
+        self._time = 0.0
+        self._velocity = np.zeros(3)
+        self._smear = np.zeros(2)
+        self._sharp: tuple[Image, Array] | None = None
+        self._detection: tuple[Image, Sighting] | None = None
+        self._cmt: Cmt | None = None
+
+    @property
+    def size(self) -> float | None:
+        """The marker's width as depth shows it."""
+        return median(self._sizes) if self._sizes else None
+
+    def expected(self, shot: Shot) -> Array | None:
+        """Where its corners should be in this shot; once it is lost, where they last were."""
+        if self._last is None:
+            return None
+        if not self._recent(shot):
+            return self._last.corners
+        return corners_of(self._ahead(self._last, shot), self._last.size, shot.lens)
+
+    def detected(self, corners: Array, shot: Shot) -> Sighting | None:
+        last = self._last if self._recent(shot) else None
+        sighting = measure(corners, shot, last)
+        if sighting is None:
+            return None
+        self._sizes.append(sighting.size)
+        size = median(self._sizes)
+        misfit = max(size / sighting.size, sighting.size / size)
+        if misfit > SIZE_POSSIBLE:
+            return None
+        if misfit > SIZE_AGREES:
+            pose = from_corners(corners, size, shot.lens, (last or sighting).camera_from_marker)
+            sighting = Sighting(pose, size, corners)
+        still = last is not None and np.abs((corners - last.corners).mean(axis=0)).max() < STILL
+        if still or last is None:
+            self._sharp, self._smear = (shot.gray, corners), np.zeros(2)
+        self._detection, self._cmt = (shot.gray, sighting), None
+        return self._moved_to(sighting, shot)
+
+    def follow(self, shot: Shot, others: Iterable[Array]) -> Sighting | None:
+        """Seek a marker that could not be read, anywhere but at the corners of `others`."""
+        if not (self._last and self._sharp and self._detection and self._recent(shot)):
+            return None
+        last, (gray, first) = self._last, self._detection
+        self._cmt = self._cmt or Cmt(gray, first.corners)
+        pose = self._ahead(last, shot)
+        slack = min(FARTHEST, SLACK + SURPRISE * (shot.time - self._time))
+        reach = slack * shot.lens.fx / pose[2, 3]
+        consensus = self._cmt.track(shot.gray, shot.lens.project(pose[None, :3, 3])[0], reach)
+        match, pose = self._best_match(shot, pose, consensus, reach)
+        if not _confirmed(match, consensus, side(last.corners)):
+            return None
+        if any(np.linalg.norm(match.centre - other.mean(axis=0)) < side(other) for other in others):
+            return None
+        sighting = _placed(match.centre, pose, last.size, shot, slack)
+        if sighting is None:
+            return None
+        self._smear = match.smear
+        change = _spokes(sighting.corners) / _spokes(first.corners)
+        self._cmt.accept(shot.gray, match.centre, float(np.abs(change).mean()), float(np.angle(change.sum())))
+        return self._moved_to(sighting, shot)
+
+    def forget(self) -> None:
+        """Drop where it was, but not how large it is."""
+        self._last = self._sharp = self._detection = self._cmt = None
+
+    def _best_match(
+        self, shot: Shot, pose: Array, consensus: Consensus | None, reach: float
+    ) -> tuple[Match, Array]:
+        """Try it as it was turned, then as the keypoints say that it has turned."""
+        assert self._last and self._sharp and self._detection
+        last, (sharp, then) = self._last, self._sharp
+        corners = corners_of(pose, last.size, shot.lens)
+        step = (corners - last.corners).mean(axis=0)
+        smears = [self._smear, step / 2, step, *(side(corners) / 3 * np.eye(2))]
+        match = Likeness(sharp, then, shot.gray, corners, reach).best(smears)
+        turns = [-0.12, 0.12]  # rad: a brisk turn of the wrist in one frame
+        if consensus and consensus.support >= STRONG:
+            turned_so_far = np.angle((_spokes(corners) / _spokes(self._detection[1].corners)).sum())
+            turns.append(consensus.angle - float(turned_so_far))
+        best, nearby = (match, pose), side(corners) / 8
+        for turn in turns:
+            turned = _turned(pose, turn)
+            corners = corners_of(turned, last.size, shot.lens)
+            corners += match.centre - corners.mean(axis=0)
+            other = Likeness(sharp, then, shot.gray, corners, nearby).match(match.smear)
+            if other.correlation > best[0].correlation + 0.005:
+                best = (other, turned)
+        return best
+
+    def _recent(self, shot: Shot) -> bool:
+        return self._last is not None and 0 <= shot.time - self._time <= PATIENCE
+
+    def _ahead(self, last: Sighting, shot: Shot) -> Array:
+        pose = last.camera_from_marker.copy()
+        pose[:3, 3] += self._velocity * min(shot.time - self._time, COAST)
+        return pose if pose[2, 3] > last.position[2] / 2 else last.camera_from_marker
+
+    def _moved_to(self, sighting: Sighting, shot: Shot) -> Sighting:
+        elapsed = shot.time - self._time
+        if self._last and 0 < elapsed <= PATIENCE:
+            self._velocity = (sighting.position - self._last.position) / elapsed
+        else:
+            self._velocity = np.zeros(3)
+        self._last, self._time = replace(sighting, size=median(self._sizes)), shot.time
+        return self._last
+
+
+def _confirmed(match: Match, consensus: Consensus | None, width: float) -> bool:
+    if not 1 / CONTRAST < match.contrast < CONTRAST:
+        return False
+    agreed = (
+        consensus is not None
+        and consensus.support >= STRONG
+        and np.linalg.norm(consensus.centre - match.centre) < width / 6
+    )
+    return match.correlation >= (HALF_ALIKE if agreed else ALIKE)
+
+
+def _placed(centre: Array, pose: Array, size: float, shot: Shot, slack: float) -> Sighting | None:
+    """Put the marker on the ray through `centre`, if depth shows a surface like it near where it is expected."""
+    ray, normal = shot.lens.rays(centre)[0], pose[:3, 2]
+    points = readings(corners_of(rigid(pose[:3, :3], ray * pose[2, 3]), size, shot.lens), shot)
+    distances = points @ normal / min(float(ray @ normal), -0.05)
+    near = distances[np.abs(distances - pose[2, 3]) < slack]
+    if len(near) <= FLAT * len(points):
+        return None
+    distance = float(np.median(near))
+    if (np.abs(near - distance) < size / 2).sum() <= FLAT * len(points):
+        return None
+    placed = rigid(pose[:3, :3], ray * distance)
+    return Sighting(placed, size, corners_of(placed, size, shot.lens), detected=False)
+
+
+def _turned(pose: Array, angle: float) -> Array:
+    """The pose turned in its own plane, clockwise as the camera sees it."""
+    return np.asarray(pose @ rigid(cv2.Rodrigues(np.array([0.0, 0.0, -angle]))[0]))
+
+
+def _spokes(corners: Array) -> np.ndarray[tuple[int, ...], np.dtype[np.complex128]]:
+    """From the centre to each corner, as complex numbers."""
+    return np.asarray((corners - corners.mean(axis=0)) @ np.array([1, 1j]))

@@ -1,0 +1,61 @@
+"""From the poses of markers to the poses of their objects."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from ilbert_core.geometry import Pose
+from ilbert_core.task import Shape, Task
+from ilbert_core.tracks import Array
+from ilbert_perception.transforms import about_z, pose_of, rigid
+
+UPRIGHT_WITHIN = math.radians(
+    10
+)  # a smaller lean is a marker's noise, which the way to the centre would swell
+AGREE = 0.03  # m between the centres that two markers of one object give
+SQUARE_WITHIN = 0.002  # m between two sides that are the same
+
+
+class ObjectPoses:
+    def __init__(self, task: Task) -> None:
+        self._task = task
+        self._turned = dict.fromkeys(task.objects, np.eye(3))
+
+    def of(self, markers: Mapping[int, Array], mounts: Mapping[int, Array]) -> dict[str, Pose]:
+        """Objects from `base_from_marker` and `object_from_marker`. Markers that disagree leave theirs unseen."""
+        poses = {}
+        for name, shape in self._task.objects.items():
+            seen = [marker for marker in shape.all_markers if marker.id in markers and marker.id in mounts]
+            if not seen:
+                continue
+            seen.sort(key=lambda marker: marker.face is None)
+            each = [_object(markers[marker.id], mounts[marker.id]) for marker in seen]
+            centres = np.array([transform[:3, 3] for transform in each])
+            agreeing = (
+                np.linalg.norm(centres - np.median(centres, axis=0), axis=1) <= AGREE / 2 * len(each) ** 0.5
+            )
+            if agreeing.sum() <= len(each) / 2:
+                continue
+            first = int(agreeing.argmax())
+            rotation = each[first][:3, :3]
+            if seen[first].face is None:
+                rotation = _least_turned(shape, rotation, self._turned[name])
+            self._turned[name] = rotation
+            poses[name] = pose_of(rigid(rotation, centres[agreeing].mean(axis=0)))
+        return poses
+
+
+def _object(base_from_marker: Array, object_from_marker: Array) -> Array:
+    rotation = base_from_marker[:3, :3] @ object_from_marker[:3, :3].T
+    if rotation[2, 2] > math.cos(UPRIGHT_WITHIN):
+        rotation = about_z(math.atan2(rotation[1, 0] - rotation[0, 1], rotation[0, 0] + rotation[1, 1]))
+    return rigid(rotation, base_from_marker[:3, 3] - rotation @ object_from_marker[:3, 3])
+
+
+def _least_turned(shape: Shape, rotation: Array, before: Array) -> Array:
+    """Of the orientations in which the box looks the same, the nearest to the last."""
+    sides = [shape.size, shape.handle] if shape.kind == "lid" else [shape.size]
+    square = all(abs(x - y) <= SQUARE_WITHIN for x, y, _ in sides)
+    alike = [rotation @ about_z(quarter * math.pi / 2) for quarter in range(0, 4, 1 if square else 2)]
+    return max(alike, key=lambda turned: float(np.sum(turned * before)))

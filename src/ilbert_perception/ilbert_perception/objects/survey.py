@@ -1,0 +1,125 @@
+"""Finding from depth where a marker really is on its object.
+
+A task need not say which wall of a container carries the marker, which side of a lid's handle it is on, or which
+way round it was stuck. So the plane of the marker is mapped: where depth shows a surface in it, and where the
+camera sees through it. The face's rectangle, and a lid's handle, are then slid over that map.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from ilbert_core.task import Face, Shape
+from ilbert_core.tracks import Array
+from ilbert_perception.mounts import Mount, face_frame, face_size
+from ilbert_perception.shot import Shot
+from ilbert_perception.transforms import about_z, apply, inverse, rigid
+
+CELLS = 40  # along the face's longer side
+IN_PLANE = 0.005  # m: twice a good depth camera's noise, and half the thickness of a lid on the table
+LOOKS = 30  # after which the answer stands
+INTERVAL = 0.4  # s between looks, so that a hand over the object has moved on
+PULL = 0.15  # score lost by moving the face its whole length from where it is expected; settles ties
+CLEARLY = 0.02  # score by which another reading must beat the expected one
+OFF_CENTRE = 0.008  # m; less than this is the blur of an edge in depth, not a marker stuck askew
+SURE = 0.3  # the score below which a lid's handle has not been found
+LEVEL = 0.8  # cosine to the vertical, above which one of a wall marker's axes is taken to point up
+
+
+class Survey:
+    """For a marker whose face the task leaves open."""
+
+    def __init__(self, shape: Shape, mount: Mount) -> None:
+        self._shape, self._expected = shape, mount
+        self._cell = max(shape.size if shape.kind == "container" else shape.size[:2]) / CELLS
+        axis = np.arange(-CELLS, CELLS + 1) * self._cell
+        x, y = (grid.ravel() for grid in np.meshgrid(axis, axis))
+        self._grid = np.column_stack([x, y, np.zeros_like(x)])
+        self._plane, self._handle = np.zeros((2, len(axis), len(axis)))
+        self._looks, self._time = 0, -math.inf
+        self._upright = np.zeros(4)  # how well each quarter turn has stood the marker up
+        # Wrong by a lid's radius is worse than unseen, while a centred marker places its object in any case.
+        self.object_from_marker = None if shape.kind == "lid" else mount.object_from_marker
+
+    def due(self, time: float) -> bool:
+        return (self._looks < LOOKS or self.object_from_marker is None) and abs(time - self._time) >= INTERVAL
+
+    def look(self, shot: Shot, camera_from_marker: Array, up: Array) -> None:
+        """Add one shot's evidence. `up` is the vertical in the optical frame."""
+        self._looks, self._time = self._looks + 1, shot.time
+        pose = self._levelled(shot, camera_from_marker)
+        self._plane += self._evidence(shot, pose, 0.0)
+        if self._shape.kind == "lid":
+            self._handle += self._evidence(shot, pose, self._shape.handle[2])
+        self._upright += [(pose[:3, :3] @ about_z(turn * math.pi / 2))[:, 1] @ up for turn in range(4)]
+        scored = [self._fit(face, turn) for face, turn in self._readings()]
+        score, mount = max(
+            scored[0], *((score - CLEARLY, mount) for score, mount in scored), key=lambda s: s[0]
+        )
+        if self._shape.kind != "lid" or score > SURE:
+            self.object_from_marker = mount
+
+    def _readings(self) -> list[tuple[Face, int]]:
+        """The faces that the marker may be on, each with the quarter turns from the marker to the face."""
+        if self._shape.kind != "container":
+            return [("top", 0), ("top", 1)]
+        turn = int(self._upright.argmax()) if self._upright.max() > LEVEL * self._looks else 0
+        return [("+x", turn), ("+y", turn)]
+
+    def _fit(self, face: Face, turn: int) -> tuple[float, Array]:
+        """How well that reading can be made to fit, and the marker's pose in the object if so."""
+        flip = -1 if turn % 2 else 1
+        size = face_size(self._shape, face)[::flip]
+        scores = self._mean_within(self._plane, size)
+        centres = self._grid[:, :2]
+        aside = np.linalg.norm(centres, axis=1)
+        if self._shape.kind == "lid":
+            scores = (scores + self._mean_within(self._handle, self._shape.handle[:2][::flip])) / 2
+        else:
+            given = np.array(self._expected.offset) @ about_z(turn * math.pi / 2)[:2, :2].T
+            aside = np.linalg.norm(centres + given, axis=1)
+            scores -= PULL * aside / (CELLS * self._cell)
+        scores[(np.abs(centres) > np.divide(size, 2)).any(axis=1)] = -np.inf
+        best = int(scores.argmax())
+        if self._shape.kind != "lid" and aside[best] < OFF_CENTRE:
+            best = int(aside.argmin())
+        marker_from_face = rigid(about_z(turn * math.pi / 2), self._grid[best])
+        return float(scores[best]), face_frame(self._shape, face) @ inverse(marker_from_face)
+
+    def _mean_within(self, evidence: Array, size: tuple[float, ...]) -> Array:
+        """For each cell, the mean evidence in a rectangle centred there."""
+        across, along = (_window(side / self._cell) for side in size)
+        return np.asarray(cv2.sepFilter2D(evidence, -1, across, along).ravel() / self._looks)
+
+    def _evidence(self, shot: Shot, pose: Array, height: float) -> Array:
+        """1 where there is a surface at that height, -1 where there is none, 0 where it cannot be seen."""
+        above = self._above(shot, pose, height)
+        return np.asarray((np.abs(above) <= IN_PLANE) * 1.0 - (above < -IN_PLANE)).reshape(self._plane.shape)
+
+    def _above(self, shot: Shot, pose: Array, height: float) -> Array:
+        """How far above each cell, at that height, the surface seen through it is; NaN without a reading."""
+        points = apply(pose, self._grid + np.array([0.0, 0.0, height]))
+        points[:, 2] = np.maximum(points[:, 2], 1e-3)
+        depths = shot.depth_at(shot.lens.project(points))
+        return np.where(depths > 0, (depths / points[:, 2] - 1) * (points @ pose[:3, 2]), np.nan)
+
+    def _levelled(self, shot: Shot, pose: Array) -> Array:
+        """The pose with its plane fitted to ever more of the face, since the marker alone gives a rough tilt."""
+        distance = np.linalg.norm(self._grid, axis=1) / (CELLS * self._cell)
+        for radius in (0.2, 0.35, 0.5):
+            above = self._above(shot, pose, 0.0)
+            on = (distance < radius) & (np.abs(above) <= IN_PLANE)
+            if on.sum() < CELLS:
+                break
+            terms = np.column_stack([self._grid[on, :2], np.ones(on.sum())])
+            along_x, along_y, lift = np.linalg.lstsq(terms, above[on], rcond=None)[0]
+            pose = pose @ rigid(cv2.Rodrigues(np.array([along_y, -along_x, 0.0]))[0], (0.0, 0.0, lift))
+        return pose
+
+
+def _window(cells: float) -> Array:
+    """Weights that average over that many cells, a part of the end ones included."""
+    half = math.ceil(cells / 2)
+    weights = np.clip(cells / 2 + 0.5 - np.abs(np.arange(-half, half + 1)), 0, 1)
+    return np.asarray(weights / weights.sum())

@@ -1,0 +1,101 @@
+"""Shots to frames. MediaPipe has a thread to itself, and everything else runs beside it."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ilbert_core.errors import BadInput
+from ilbert_core.geometry import point
+from ilbert_core.task import Task
+from ilbert_core.tracks import Array, Frame, Hand
+from ilbert_perception.calibration import Calibration
+from ilbert_perception.hand.landmarks import HandFinder
+from ilbert_perception.hand.lift import lift
+from ilbert_perception.intruders import Intruders
+from ilbert_perception.objects.markers import Markers, MarkerTracker
+from ilbert_perception.objects.poses import ObjectPoses
+from ilbert_perception.reference import Watch
+from ilbert_perception.shot import Shot
+from ilbert_perception.transforms import apply
+
+BLIND = 0.02  # share of the pixels with depth, below which a person could not be noticed
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A frame, with the evidence for it."""
+
+    frame: Frame
+    shot: Shot
+    landmarks: Array | None
+    markers: Markers
+
+
+class Pipeline:
+    def __init__(
+        self, task: Task, calibration: Calibration, hand_model: Path | None = None, guard: bool = False
+    ) -> None:
+        """With `guard`, frames also hold what the arm's guard needs."""
+        self.base_from_camera = calibration.base_from_camera
+        self.markers = MarkerTracker(task, self.base_from_camera)
+        self._poses = ObjectPoses(task)
+        table = calibration.table.height if calibration.table else 0.0
+        self._intruders = Intruders(task, self.base_from_camera, table) if guard else None
+        self._watch = _watch(task, calibration)
+        self._hand = HandFinder(hand_model)
+        self._hand_thread = ThreadPoolExecutor(1, "hand")
+
+    def see(self, shot: Shot) -> View:
+        return self._view(shot, self._hand_thread.submit(self._hand.find, shot))
+
+    def stream(self, shots: Iterable[Shot]) -> Iterator[View]:
+        """As `see` for each, but MediaPipe always has the next shot waiting, and so never idles."""
+        pending = None
+        for shot in shots:
+            following = (shot, self._hand_thread.submit(self._hand.find, shot))
+            if pending:
+                yield self._view(*pending)
+            pending = following
+        if pending:
+            yield self._view(*pending)
+
+    def placed(self, markers: Markers) -> dict[int, Array]:
+        """Each marker's pose in the base frame."""
+        return {n: self.base_from_camera @ seen.camera_from_marker for n, seen in markers.sightings.items()}
+
+    def close(self) -> None:
+        self._hand_thread.shutdown(cancel_futures=True)
+        self._hand.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _view(self, shot: Shot, finding: Future[Array | None]) -> View:
+        markers = self.markers.see(shot)
+        objects = self._poses.of(self.placed(markers), self.markers.mounts)
+        intruders = self._intruders.find(shot, objects) if self._intruders else ()
+        trouble = self._watch.trouble(shot) if self._watch else ""
+        if self._intruders and (shot.depth[::16, ::16] > 0).mean() < BLIND:
+            trouble = "The camera gives no depth. Check that nothing is right in front of it."
+        landmarks = finding.result()
+        points = None if landmarks is None else lift(landmarks, shot)
+        hand = None if points is None else Hand(*map(point, apply(self.base_from_camera, points)))
+        return View(Frame(shot.time, hand, objects, intruders, trouble), shot, landmarks, markers)
+
+
+def _watch(task: Task, calibration: Calibration) -> Watch | None:
+    reference = calibration.reference
+    if reference is None:
+        return None
+    for name, shape in task.objects.items():
+        if reference.dictionary == task.dictionary and any(m.id == reference.id for m in shape.all_markers):
+            raise BadInput(
+                f"marker id {reference.id} is used twice, on '{name}' and as the camera's reference marker. "
+                f"Give '{name}' another id"
+            )
+    return Watch(reference)

@@ -1,0 +1,1 @@
+"""Where shots come from: bags, Kinect recordings, a Kinect, and ROS image messages."""

@@ -1,0 +1,52 @@
+"""An Azure Kinect, opened directly through pyk4a."""
+
+import time
+from collections.abc import Callable
+
+import cv2
+import pyk4a
+
+from ilbert_core.errors import IlbertError
+from ilbert_perception.shot import Lens, Shot
+from ilbert_perception.sources.images import MILLIMETRE
+
+WAIT_MS = 500
+
+
+class Kinect:
+    """720p colour and narrow unbinned depth at 30 Hz, which are pyk4a's defaults."""
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._device = pyk4a.PyK4A()
+        try:
+            self._device.start()
+        except pyk4a.K4AException as error:
+            raise IlbertError(
+                "no Azure Kinect could be opened. Check its power and USB 3 cable, the udev rule, "
+                "and that no other program has it"
+            ) from error
+        camera, calibration = pyk4a.CalibrationType.COLOR, self._device.calibration
+        (fx, _, cx), (_, fy, cy), _ = calibration.get_camera_matrix(camera).tolist()
+        distortion = tuple(calibration.get_distortion_coefficients(camera).tolist())
+        self._lens = Lens(1280, 720, fx, fy, cx, cy, distortion)
+
+    def take(self) -> Shot | None:
+        """The newest capture; None if there was none in half a second."""
+        capture = None
+        try:
+            capture = self._device.get_capture(WAIT_MS)
+            while True:  # libk4a queues captures, and those that we were too slow for are stale
+                capture = self._device.get_capture(0)
+        except pyk4a.K4ATimeoutException:
+            pass
+        except pyk4a.K4AException as error:
+            raise IlbertError("the Azure Kinect has stopped. Check its cables") from error
+        if capture is None or capture.color is None or capture.transformed_depth is None:
+            return None
+        age = time.monotonic() - capture.color_system_timestamp_nsec * 1e-9
+        colour = cv2.cvtColor(capture.color, cv2.COLOR_BGRA2BGR)
+        return Shot(self._clock() - age, colour, capture.transformed_depth * MILLIMETRE, self._lens)
+
+    def close(self) -> None:
+        self._device.stop()

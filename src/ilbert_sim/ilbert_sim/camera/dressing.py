@@ -1,0 +1,91 @@
+"""What the cell's model needs before a camera can see it: printed markers, and a skin for the hand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import cv2
+import mujoco
+import numpy as np
+
+from ilbert_core.task import Task
+from ilbert_core.tracks import Array
+from ilbert_perception.mounts import QUIET_ZONE, nominal
+from ilbert_perception.objects.aruco import dictionary
+from ilbert_perception.transforms import pose_of
+from ilbert_sim.camera.hand_mesh import hand_mesh
+
+PAPER = 0.0004  # m thick
+TEXELS = 192  # across a marker's black square
+SKIN = (0.86, 0.64, 0.52, 1.0)
+INK, WHITE = 20, 240
+
+
+@dataclass(frozen=True, eq=False)
+class Sticker:
+    id: int
+    size: float
+    body: str  # in the cell's model
+    body_from_marker: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Dressing:
+    """Pass it to `Cell` as `extend`."""
+
+    task: Task
+    moved: Mapping[int, Sticker] = field(default_factory=dict)  # markers that are not as the task has them
+    extra: tuple[Sticker, ...] = ()
+
+    def __call__(self, spec: mujoco.MjSpec) -> None:
+        for index, sticker in enumerate((*(stickers(self.task) | dict(self.moved)).values(), *self.extra)):
+            if body := spec.body(sticker.body):
+                _stick(spec, body, sticker, self.task.dictionary, f"marker/{index}")
+        mesh = hand_mesh()
+        # One bone that holds everything: the camera moves the vertices itself.
+        spec.add_skin(
+            name="hand",
+            rgba=SKIN,
+            vert=mesh.vertices.ravel(),
+            face=mesh.faces.ravel(),
+            bodyname=["world"],
+            bindpos=[0, 0, 0],
+            bindquat=[1, 0, 0, 0],
+            vertid=[list(range(len(mesh.vertices)))],
+            vertweight=[[1.0] * len(mesh.vertices)],
+        )
+
+
+def stickers(task: Task) -> dict[int, Sticker]:
+    """Each of the task's markers, where `ilbert markers` says to put it."""
+    mounts = {
+        (name, marker.id): nominal(task, name, marker)
+        for name, shape in task.objects.items()
+        for marker in shape.all_markers
+    }
+    return {
+        number: Sticker(number, mount.size, f"object/{name}", mount.object_from_marker)
+        for (name, number), mount in mounts.items()
+    }
+
+
+def _stick(spec: mujoco.MjSpec, body: mujoco.MjsBody, sticker: Sticker, family: str, name: str) -> None:
+    black = cv2.aruco.generateImageMarker(dictionary(family), sticker.id, TEXELS)
+    printed = np.pad(np.where(black, WHITE, INK), round(TEXELS * (QUIET_ZONE - 1) / 2), constant_values=WHITE)
+    texture = spec.add_texture(
+        name=name, type=mujoco.mjtTexture.mjTEXTURE_2D, width=len(printed), height=len(printed), nchannel=3
+    )
+    texture.data = np.dstack([printed] * 3).astype(np.uint8).tobytes()
+    spec.add_material(name=name, specular=0.0).textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = name
+    position, (x, y, z, w) = pose_of(sticker.body_from_marker)
+    half = sticker.size * QUIET_ZONE / 2
+    body.add_geom(
+        name=name,
+        type=mujoco.mjtGeom.mjGEOM_BOX,
+        size=(half, half, PAPER),
+        pos=position,
+        quat=(w, x, y, z),
+        material=name,
+        contype=0,
+        conaffinity=0,
+        mass=0.0,
+    )

@@ -1,0 +1,120 @@
+"""The simulated RGB-D camera. It draws again only the part of the picture in which something moved."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Self
+
+import cv2
+import mujoco
+import numpy as np
+
+from ilbert_core.tracks import Array, Hand
+from ilbert_perception.shot import Box, Image, Lens, Shot
+from ilbert_perception.transforms import apply, inverse, looking_at
+from ilbert_sim.camera.hand import posed
+from ilbert_sim.camera.renderer import NEAR, Moment, Renderer
+
+KINECT = Lens(1280, 720, 612.0, 612.0, 639.5, 359.5)  # an Azure Kinect's colour camera at 720p
+MOVED = 2e-4  # m; less is a resting body's tremor, a tenth of a pixel
+JUMPED = 0.2  # m between two shots; more is a thing appearing, which leaves no streak
+STREAK_STEP = 2.5  # px between the pictures that are averaged into a blurred one
+MAX_PICTURES = 10
+EDGE = 0.05  # m between neighbouring pixels, where a time-of-flight camera gives no reading
+SLIDE = 64  # px by which the patterns of noise are moved about from shot to shot
+
+
+@dataclass(frozen=True, eq=False)
+class Optics:
+    lens: Lens = KINECT  # without distortion
+    base_from_camera: Array = field(default_factory=lambda: looking_at((1.2, 0.0, 0.8), (0.45, 0.0, 0.12)))
+    exposure: float = 1 / 120  # s
+    colour_noise: float = 2.0  # grey levels
+    depth_noise: float = 0.002  # m at one metre, growing with the distance
+
+
+class Camera:
+    def __init__(self, model: mujoco.MjModel, optics: Optics | None = None, seed: int = 0) -> None:
+        """`model` must have been extended by a `Dressing`."""
+        self.optics = optics = optics or Optics()
+        self._renderer, self._random = Renderer(model, optics.lens), np.random.default_rng(seed)
+        height, width = optics.lens.height, optics.lens.width
+        self._colour, self._depth = (
+            np.zeros((height, width, 3), np.uint8),
+            np.zeros((height, width), np.float32),
+        )
+        self._last: tuple[float, Moment] | None = None
+        self._smeared = np.empty((0, 2))
+        grain = self._random.normal(0, optics.colour_noise, (height + SLIDE, width + SLIDE, 3))
+        self._grain = np.rint(grain).astype(np.int8)
+        # A depth sensor has fewer pixels than the colour one, so neighbours share their error.
+        coarse = self._random.normal(1, optics.depth_noise, ((height + SLIDE) // 2, (width + SLIDE) // 2))
+        self._ripple = cv2.resize(
+            coarse.astype(np.float32), None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST
+        )
+
+    def shot(self, time: float, data: mujoco.MjData, hand: Hand | None = None) -> Shot:
+        """The exposure is centred on `time`, and things move through it as they did since the last shot."""
+        now = self._renderer.moment(data, posed(hand) if hand else None)
+        if self._last is None:
+            self._draw([now], now, Box(0, 0, self.optics.lens.width, self.optics.lens.height))
+        else:
+            self._redraw(
+                now, self._last[1], self.optics.exposure / max(time - self._last[0], self.optics.exposure)
+            )
+        self._last = (time, now)
+        top, left = self._random.integers(SLIDE - 1, size=2)
+        noise = Box(left, top, left + self.optics.lens.width, top + self.optics.lens.height)
+        colour = cv2.add(self._colour, noise.cut(self._grain), dtype=cv2.CV_8U)
+        return Shot(time, colour, self._depth * noise.cut(self._ripple), self.optics.lens)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _redraw(self, now: Moment, before: Moment, open_share: float) -> None:
+        travel = np.linalg.norm(now.positions - before.positions, axis=1)
+        travel += now.radii * np.abs(now.rotations - before.rotations).max(axis=(1, 2))
+        hand_travel = float(np.linalg.norm(now.vertices - before.vertices, axis=1).max())
+        farthest = max(float(travel.max()), hand_travel)
+        if farthest > JUMPED:
+            open_share = 0.0
+        ends = [now.towards(before, share * open_share) for share in (-0.5, 0.5)]
+        outlines = [self._outline(moment, travel > MOVED, hand_travel > MOVED) for moment in (*ends, before)]
+        box = np.vstack([self._smeared, *outlines])
+        self._smeared = np.vstack(outlines[:2])
+        if len(box) and (part := Box.around(box, 3, self._depth)).shorter_side > 0:
+            count = min(
+                MAX_PICTURES, math.ceil(farthest * open_share * self.optics.lens.fx / 0.8 / STREAK_STEP)
+            )
+            shares = ((np.arange(count) + 0.5) / count - 0.5) * open_share if count > 1 else []
+            self._draw([now.towards(before, share) for share in shares] or [now], now, part)
+
+    def _draw(self, exposed: list[Moment], now: Moment, box: Box) -> None:
+        pose = self.optics.base_from_camera
+        colour, depth = self._renderer.draw(now, pose, box, depth=True)
+        assert depth is not None
+        if exposed != [now]:
+            total: Image = np.zeros(colour.shape, np.uint16)
+            for moment in exposed:
+                total += self._renderer.draw(moment, pose, box, depth=False)[0]
+            colour = cv2.convertScaleAbs(total, alpha=1 / len(exposed))
+        box.cut(self._colour)[:] = cv2.cvtColor(colour, cv2.COLOR_RGB2BGR)
+        behind_an_edge = depth - cv2.erode(depth, np.ones((3, 3), np.uint8)) > EDGE * depth
+        box.cut(self._depth)[:] = np.where(behind_an_edge, 0, depth)
+
+    def _outline(self, moment: Moment, geoms: Image, hand: bool) -> Array:
+        """Pixels whose bounds hold those geoms, and the hand if asked."""
+        centres = np.vstack([moment.positions[geoms], moment.vertices[::8] if hand else np.empty((0, 3))])
+        radii = np.append(moment.radii[geoms], np.full(len(centres) - geoms.sum(), 0.02))
+        above = centres[:, 2] > -1
+        points = apply(inverse(self.optics.base_from_camera), centres[above])
+        corners = np.vstack(
+            [points + radii[above, None] * (side, side, deep) for side in (-1, 1) for deep in (-1, 1)]
+        )
+        corners[:, 2] = np.maximum(corners[:, 2], NEAR)
+        return self.optics.lens.project(corners)
