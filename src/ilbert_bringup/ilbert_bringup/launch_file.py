@@ -1,4 +1,4 @@
-"""Reads our launch files without `ros2 launch`, which no package index has, so that both start the same nodes.
+"""Reads our launch files without `ros2 launch`, which pip cannot install, so both start the same nodes.
 
 It knows the part of the YAML launch format that those files use.
 """

@@ -25,7 +25,7 @@ class Client:
         """`watch` is called while waiting, and may raise to give up."""
         self._watch = watch
         self._context = rclpy.Context()
-        self._context.init()
+        self._context.init(args=[])
         self.node = Node("client", context=self._context, namespace=topics.NAMESPACE)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
@@ -67,7 +67,8 @@ class Client:
     def listen(self, seconds: float) -> None:
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
-            self._executor.spin_once(left)
+            self._watch()
+            self._executor.spin_once(min(left, POLL))
 
     def command(self, command: str, attended: bool = False) -> None:
         """Ask the executor. A refusal raises BadInput with its reason."""

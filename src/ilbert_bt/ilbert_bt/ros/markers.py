@@ -1,4 +1,4 @@
-"""What RViz shows: fixtures, the objects as they are believed to be, a person's hand, and the arm's target."""
+"""What RViz shows: fixtures, the objects where they are believed to be, a hand, and the arm's target."""
 
 from geometry_msgs.msg import Vector3
 from std_msgs.msg import ColorRGBA

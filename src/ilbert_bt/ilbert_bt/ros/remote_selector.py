@@ -14,7 +14,7 @@ UNANSWERED = 6  # 0.2 s at the camera's rate
 
 
 class RemoteSelector:
-    """With no selector the robot works. With one that has fallen silent it rests, until that is steady again."""
+    """With no selector the robot works. If one falls silent it rests, until it is steady again."""
 
     def __init__(self, node: Node) -> None:
         self._publisher = topics.VARIABLES.publisher(node)

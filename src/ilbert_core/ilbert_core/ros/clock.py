@@ -6,7 +6,7 @@ DRIFT = 1e-3  # s/s; twice the most by which NTP slews a clock
 
 
 class SenderClock:
-    """Needs no agreement between the hosts' clocks, and still shows a sender that has frozen or fallen behind.
+    """Needs no agreement between the clocks, and still shows a sender that has frozen or fallen behind.
 
     The quickest message so far is taken to have come with no delay.
     """

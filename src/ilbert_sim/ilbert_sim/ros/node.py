@@ -1,4 +1,4 @@
-"""The simulated cell in real time. It is the arm node, and tells the simulated camera what is there to see."""
+"""The simulated cell in real time: the arm node, which also tells the simulated camera what is there."""
 
 import time
 from pathlib import Path

@@ -1,0 +1,32 @@
+"""`ilbert demo`: the main job, from end to end, with no hardware."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def command(
+    task: Annotated[str, typer.Option(help="trash, stacking, sorting, clearing, or a task file.")] = "trash",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A new folder; by default one under ilbert-demo/.")
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Picks the generated teacher and the scene.")] = 0,
+) -> None:
+    """Teach, learn and run a task on the ROS nodes and the simulated arm, and leave a skill and pictures."""
+    from itertools import count
+
+    from ilbert_bringup.ros.demo import demonstrate
+    from ilbert_core.errors import BadInput, choices
+    from ilbert_core.resources import shipped
+    from ilbert_sim.jobs import SHIPPED
+
+    task_file = shipped(f"config/tasks/{task}.yaml") if task in SHIPPED else Path(task)
+    if not task_file.is_file():
+        raise BadInput(f"'{task}' is neither a file nor a shipped task; {choices(task, SHIPPED)}")
+    if output is None:
+        numbered = (Path("ilbert-demo", f"{task_file.stem}-{number}") for number in count(1))
+        output = next(folder for folder in numbered if not folder.exists())
+    if output.exists() and any(output.iterdir()):
+        raise BadInput(f"{output}: already has something in it. Name a new folder")
+    demonstrate(task_file, output, seed)
