@@ -1,0 +1,84 @@
+"""The shelf that tablets see now, the lab's own or a visit's, kept in step with its folder."""
+
+from dataclasses import dataclass
+from importlib.metadata import distributions
+from pathlib import Path
+
+from ilbert_core.errors import BadInput
+from ilbert_core.skill import Method, Skill
+from ilbert_core.task import Task
+from ilbert_learning.library import view
+from ilbert_learning.library.runs import RunLog
+from ilbert_learning.library.shelf import Shelf
+from ilbert_learning.library.verdicts import sentence
+from ilbert_learning.library.visits import USUAL_TAKES, Visit
+
+
+@dataclass(frozen=True, eq=False)
+class Picked:
+    """The skill for the executor. It has no id while none is picked, or the picked one is not learned."""
+
+    id: str = ""
+    version: int = 0
+    skill: Skill | None = None
+
+
+class Classroom:
+    def __init__(self, skills: Path, visit: Visit | None, task: Task, method: Method) -> None:
+        self.visit = visit
+        self.shelf = visit or Shelf(skills)
+        self.settings = visit.settings if visit else None
+        self.method = self.settings.method if self.settings else method
+        self.runs = RunLog(self.shelf.log)
+        self.picked = Picked()
+        self.view: view.View = {}
+        self._task = task
+        self._stamp: object = None
+        self._hold = visit.hold() if visit else None
+        if visit:
+            visit.log.add("cell", task=task.model_dump(mode="json"), release=_release())
+            if not visit.entries():
+                visit.pick(visit.create(visit.settings.title, task))
+
+    def close(self) -> None:
+        if self._hold:
+            self._hold.close()
+
+    def refresh(self, surely: bool = False) -> None:
+        """Read the folder again if anything in it has changed, as it does when a command extends a skill."""
+        stamp = self._modified()
+        if stamp == self._stamp and not surely:
+            return
+        self._stamp = stamp
+        problem, details = "", None
+        try:
+            details = self._read_picked()
+        except BadInput as error:
+            self.picked, problem = Picked(), sentence(str(error))
+        self.view = {
+            "visit": self.visit.id if self.visit else "",
+            "takes_wanted": self.settings.takes if self.settings else USUAL_TAKES,
+            "skills": view.cards(self.shelf, self._task),
+            "skill": details,
+            "problem": problem,
+        }
+
+    def _read_picked(self) -> view.View | None:
+        entry = self.shelf.picked()
+        if entry:
+            entry.require_task(self._task)
+        if entry is None or not entry.versions():
+            self.picked = Picked() if self.picked.id else self.picked
+        elif (entry.id, current := entry.current) != (self.picked.id, self.picked.version):
+            self.picked = Picked(entry.id, current, entry.read(current))
+        return view.details(entry, self.picked.skill, self._task) if entry else None
+
+    def _modified(self) -> object:
+        entry = self.shelf.picked()
+        return [each.id for each in self.shelf.entries()], entry and (entry.id, entry.versions())
+
+
+def _release() -> str:
+    """The wheel is one distribution, and colcon makes one of each package."""
+    names = ("ilbert", "ilbert_learning")
+    return next((found.version for name in names for found in distributions(name=name)), "unknown")

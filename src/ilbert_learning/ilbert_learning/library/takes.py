@@ -1,0 +1,113 @@
+"""One take's folder.
+
+frames.jsonl  only while it is being recorded: each frame as it comes, so that a kill loses none
+tracks.csv    the recording, on a clock that starts at zero
+take.json     what was made of it; written last, so a take without one is still to be finished
+"""
+
+import fcntl
+import json
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ilbert_core.actions import Segment
+from ilbert_core.geometry import Pose, point
+from ilbert_core.skill import Demonstration
+from ilbert_core.task import Task
+from ilbert_core.tracks import Frame, Hand, Tracks
+from ilbert_core.tracks_csv import read_tracks, write_tracks
+from ilbert_learning.library.lines import whole_lines
+from ilbert_learning.library.records import Record, read_record
+
+
+class Verdict(Record):
+    name: str  # what a skill calls this take among its demonstrations
+    seconds: float
+    segments: tuple[Segment, ...] = ()
+    corrected: bool = False  # a person set the segments
+    demonstration: Demonstration | None = None  # None for a take that nothing can be learned from
+    summary: str  # what the person did, or why the take is of no use
+    warnings: tuple[str, ...] = ()
+    question: str = ""  # the id of the question that it was recorded to answer
+
+
+class TakeFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.id = path.name
+        self.title = f"Take {int(path.name)}"
+        self.journal = path / "frames.jsonl"
+        self.recording = path / "tracks.csv"
+        self._verdict = path / "take.json"
+
+    @property
+    def finished(self) -> bool:
+        return self._verdict.exists()
+
+    def verdict(self) -> Verdict:
+        return read_record(self._verdict, Verdict)
+
+    def judge(self, verdict: Verdict) -> None:
+        verdict.write(self._verdict)
+        self.journal.unlink(missing_ok=True)
+
+    def tracks(self, task: Task) -> Tracks:
+        return replace(read_tracks(self.recording, task), source=self.title)
+
+    def keep(self, tracks: Tracks) -> None:
+        write_tracks(replace(tracks, time=tracks.time - tracks.time[0]), self.recording)
+
+    def settle(self, task: Task) -> bool:
+        """Turn the journal into the recording. A take in which no frame came is removed, giving False."""
+        if not self.recording.exists():
+            frames = list(self._journalled()) if self.journal.exists() else []
+            if not frames:
+                shutil.rmtree(self.path)
+                return False
+            self.keep(Tracks.of(frames, task.objects))
+        return True
+
+    def abandoned(self) -> bool:
+        """Whether it is unfinished, and no living process is recording it."""
+        if self.finished or not self.journal.exists():
+            return not self.finished
+        with self.journal.open("rb") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return False
+        return True
+
+    def _journalled(self) -> Iterator[Frame]:
+        for time, hand, objects in whole_lines(self.journal):
+            poses = {name: Pose(point(position), tuple(turn)) for name, (position, turn) in objects.items()}
+            yield Frame(time, Hand(*map(point, hand)) if hand else None, poses)
+
+
+class Journal:
+    """Writes the frames of a take that is being recorded."""
+
+    def __init__(self, take: TakeFolder) -> None:
+        self._file = take.journal.open("ab", buffering=0)
+        fcntl.flock(self._file, fcntl.LOCK_EX)
+        self._latest = float("-inf")
+
+    def add(self, frame: Frame) -> None:
+        if frame.time > self._latest:
+            self._latest = frame.time
+            self._file.write(json.dumps([frame.time, frame.hand, dict(frame.objects)]).encode() + b"\n")
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def labelled(tracks: Tracks, segments: Sequence[Segment]) -> Tracks:
+    """The tracks with an `action` label on each frame; empty where no segment covers it."""
+    labels = [""] * len(tracks)
+    for segment in segments:
+        first = int(tracks.time.searchsorted(segment.start))
+        last = int(tracks.time.searchsorted(segment.end, side="right"))
+        labels[first:last] = [segment.label] * (last - first)
+    return replace(tracks, labels=tuple(labels))

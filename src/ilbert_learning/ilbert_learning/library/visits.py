@@ -1,0 +1,133 @@
+"""Study visits. Each is a shelf of its own, so one person's data is one folder.
+
+visits/open           the id of the visit under way, during which tablets show that shelf alone
+visits/ID/visit.json  its settings, which never change
+"""
+
+import fcntl
+import secrets
+import shutil
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO
+
+from filelock import FileLock
+from pydantic import Field
+
+from ilbert_core.atomic import staged, write_text
+from ilbert_core.errors import BadInput, choices
+from ilbert_core.skill import Method
+from ilbert_core.store import Change, SkillFolder
+from ilbert_learning.library.records import Record, read_record
+from ilbert_learning.library.shelf import Shelf
+
+USUAL_TAKES = 3  # as in the paper's study
+ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"  # none that is mistaken for another on a consent form
+ID_LENGTH = 6
+LETTING_GO = 30.0  # s for a learning node to finish its work on a visit that has ended
+
+
+class Settings(Record):
+    method: Method = "ours"
+    takes: int = Field(USUAL_TAKES, ge=1)  # usable ones, before the visitor can have the robot learn
+    title: str = "Your task"
+    started: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+
+
+class Visit(Shelf):
+    @property
+    def id(self) -> str:
+        return self.path.name
+
+    @property
+    def settings(self) -> Settings:
+        return read_record(self.path / "visit.json", Settings)
+
+    def hold(self) -> IO[bytes]:
+        """Keep `forget` waiting until the returned file is closed."""
+        file = (self.path / "visit.json").open("rb")
+        fcntl.flock(file, fcntl.LOCK_SH)
+        return file
+
+    def go_on_with(self, prepared: SkillFolder) -> None:
+        """Pick a copy of a prepared skill, so that this visitor's repairs reach nobody else."""
+        skill = prepared.read()
+        recordings = {each.name: prepared.recording(each.name) for each in skill.demonstrations}
+        entry = self.create(self.settings.title, skill.task)
+        entry.save(skill, Change("Started from a prepared skill"), recordings)
+        self.log.add("prepared", skill=entry.id, source=prepared.path.name, version=prepared.current)
+        self.pick(entry)
+
+
+class Visits:
+    def __init__(self, skills: Path) -> None:
+        self.path = skills / "visits"
+        self._open = self.path / "open"
+
+    def all(self) -> list[Visit]:
+        """Oldest first."""
+        visits = [Visit(file.parent) for file in self.path.glob("[!.]*/visit.json")]
+        return sorted(visits, key=lambda visit: (visit.settings.started, visit.id))
+
+    def open(self) -> Visit | None:
+        try:
+            path = self.path / self._open.read_text(encoding="utf-8").strip()
+        except FileNotFoundError:
+            return None
+        return Visit(path) if (path / "visit.json").exists() else None
+
+    def require_open(self) -> Visit:
+        if visit := self.open():
+            return visit
+        raise BadInput(f"{self.path}: no visit is under way. `ilbert visit start` begins one")
+
+    def start(self, settings: Settings) -> Visit:
+        with self._locked():
+            if visit := self.open():
+                raise BadInput(f"visit {visit.id} is still under way. End it with `ilbert visit end`")
+            path = self.path / "".join(secrets.choice(ID_LETTERS) for _ in range(ID_LENGTH))
+            with staged(path) as draft:
+                settings.write(draft / "visit.json")
+                Shelf(draft).log.add("visit_started", method=settings.method, takes=settings.takes)
+            write_text(self._open, path.name)
+        return Visit(path)
+
+    def end(self) -> Visit:
+        self.require_open()
+        with self._locked():
+            visit = self.require_open()
+            visit.log.add("visit_ended")
+            self._open.unlink()
+        return visit
+
+    def forget(self, visit_id: str) -> None:
+        """Erase a visit, ending it if it is under way. Run again, it finishes an erasure that was cut off."""
+        known = {path.name.removeprefix(".erasing-"): path for path in self.path.glob("*") if path.is_dir()}
+        visit_id = visit_id.strip().lower()
+        if visit_id not in known:
+            hint = choices(visit_id, known) if known else "There are none"
+            raise BadInput(f"{self.path}: no visit is called '{visit_id}'; {hint}")
+        doomed = self.path / f".erasing-{visit_id}"
+        if known[visit_id] != doomed:
+            if (visit := self.open()) and visit.id == visit_id:
+                self.end()
+            _await_release(known[visit_id])
+            known[visit_id].rename(doomed)
+        shutil.rmtree(doomed)
+
+    def _locked(self) -> FileLock:
+        self.path.mkdir(parents=True, exist_ok=True)
+        return FileLock(self.path / ".lock")
+
+
+def _await_release(visit: Path) -> None:
+    deadline = time.monotonic() + LETTING_GO
+    with (visit / "visit.json").open("ab") as file:
+        while True:
+            try:
+                return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError as error:
+                if time.monotonic() > deadline:
+                    raise BadInput(f"{visit}: the learning node is still using it. Try again") from error
+                time.sleep(0.1)

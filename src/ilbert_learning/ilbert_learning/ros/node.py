@@ -1,0 +1,179 @@
+"""The learning node: puts the tutor on ROS.
+
+The tutor has a thread of its own, because the arm stands still if `teaching` pauses for a slow disk or lesson.
+"""
+
+import json
+import queue
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, cast, get_args
+
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.task import Future
+from std_msgs.msg import Bool, String
+
+from ilbert_core import skill_file
+from ilbert_core.actions import Segment, Verb
+from ilbert_core.errors import BadInput, IlbertError, choices
+from ilbert_core.ros import topics
+from ilbert_core.ros.convert import frame_of, question_of
+from ilbert_core.ros.process import parameter, spin
+from ilbert_core.run import Phase
+from ilbert_core.skill import Method
+from ilbert_core.task import read_task
+from ilbert_learning.library.requests import Outcome, Request
+from ilbert_learning.library.runs import Run
+from ilbert_learning.library.studio import ArmPosture
+from ilbert_learning.library.tutor import Tutor
+from ilbert_msgs import msg, srv
+
+HEARTBEAT = 0.05  # s between `teaching` messages
+TICK = 0.1  # s between the tutor's looks at the clock
+ARM_SILENT = 2.0  # s without a state, after which the arm's posture is unknown
+TURN = 0.001  # s for which a lesson may keep the interpreter from the heartbeat
+
+
+class LearningNode(Node):
+    def __init__(self) -> None:
+        super().__init__("learning")
+        task = parameter(self, "task", "", "The task file.")
+        skills = parameter(self, "skills", "", "The folder of skills, takes and visits.")
+        method = parameter(self, "method", "ours", "How a new skill is learned: ours or paper.")
+        countdown = parameter(self, "countdown", 3.0, "Seconds from Record to the first frame of a take.")
+        if not task or not skills:
+            raise BadInput("the learning node needs the parameters `task` and `skills`")
+        if method not in get_args(Method):
+            raise BadInput(f"parameter method is '{method}'; {choices(method, get_args(Method))}")
+        self._tutor = Tutor(Path(skills).expanduser(), read_task(Path(task)), cast(Method, method), countdown)
+        self._inbox: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._arm: tuple[float, ArmPosture] | None = None
+        self._run_key: object = None
+        self._said: dict[str, object] = {}
+        self._ending = threading.Event()
+        self._library = topics.LIBRARY.publisher(self)
+        self._skill = topics.SKILL.publisher(self)
+        self._visit = topics.VISIT.publisher(self)
+        self._teaching = topics.TEACHING.publisher(self)
+        topics.TRACKS.subscribe(self, self._on_tracks)
+        topics.ARM_STATE.subscribe(self, self._on_arm)
+        topics.RUN.subscribe(self, self._on_run)
+        self.create_service(srv.Tutor, topics.TUTOR, self._serve, callback_group=ReentrantCallbackGroup())
+        self.create_timer(HEARTBEAT, self._beat)
+        self._thread = threading.Thread(target=self._attend, daemon=True)
+        self._thread.start()
+
+    def destroy_node(self) -> None:
+        self._ending.set()
+        self._thread.join(1.0)  # a lesson that is cut off leaves the skill as it was
+        super().destroy_node()
+
+    def _beat(self) -> None:
+        if not self._thread.is_alive():
+            sys.exit("ilbert: the learning node has stopped, for the reason above")
+        self._teaching.publish(Bool(data=self._tutor.teaching))
+
+    def _on_tracks(self, message: msg.Tracks) -> None:
+        if self._tutor.teaching:
+            self._inbox.put(partial(self._tutor.observe_frame, frame_of(message), time.monotonic()))
+
+    def _on_arm(self, message: msg.ArmState) -> None:
+        self._arm = time.monotonic(), ArmPosture(message.parked, message.holding)
+
+    def _on_run(self, message: msg.RunState) -> None:
+        key = (message.phase, message.skill, message.version, [each.id for each in message.question])
+        if key != self._run_key:
+            self._run_key = key
+            question = question_of(message.question[0]) if message.question else None
+            run = Run(Phase(message.phase), message.skill, message.version, question)
+            self._inbox.put(partial(self._tutor.observe_run, run))
+
+    async def _serve(self, request: Any, response: Any) -> Any:
+        replied = Future(executor=self.executor)
+        self._inbox.put(partial(self._answer, request, replied))
+        outcome: Outcome = await replied
+        response.ok, response.message, response.id = outcome.ok, outcome.message, outcome.id
+        return response
+
+    def _answer(self, message: Any, replied: Future) -> None:
+        self._tick()
+        self._work()
+        try:
+            outcome = self._tutor.request(_request_of(message))
+        except BadInput as error:
+            outcome = Outcome(False, str(error))
+        self._publish()
+        if message.wait:
+            outcome = self._work() or outcome
+        replied.set_result(outcome)
+        self._work()
+
+    def _attend(self) -> None:
+        while not self._ending.is_set():
+            try:
+                self._work()
+                with suppress(queue.Empty):
+                    self._inbox.get(timeout=TICK)()
+                self._tick()
+                self._publish()
+            except (IlbertError, OSError) as error:
+                self.get_logger().error(str(error), throttle_duration_sec=5.0)
+        self._tutor.close()
+
+    def _tick(self) -> None:
+        now, arm = time.monotonic(), self._arm
+        self._tutor.tick(now, arm[1] if arm and now - arm[0] < ARM_SILENT else None)
+
+    def _work(self) -> Outcome | None:
+        if not self._tutor.job:
+            return None
+        self._publish()
+        outcome = self._tutor.work()
+        self._publish()
+        return outcome
+
+    def _publish(self) -> None:
+        if self._ending.is_set():
+            return
+        picked, answer, visit = self._tutor.room.picked, self._tutor.dialogue.settled, self._tutor.room.visit
+        if self._changed("visit", folder := str(visit.path.resolve()) if visit else ""):
+            self._visit.publish(String(data=folder))
+        fresh = self._changed("skill", picked)
+        if (self._changed("answer", answer and answer.question.id) and answer) or fresh:
+            message = msg.Skill(name=picked.id, version=picked.version)
+            message.document = skill_file.dumps(picked.skill) if picked.skill else ""
+            message.question, message.option = (answer.question.id, answer.index) if answer else ("", 0)
+            self._skill.publish(message)
+        if self._changed("library", view := self._tutor.view()):
+            self._library.publish(String(data=json.dumps(view)))
+
+    def _changed(self, topic: str, value: object) -> bool:
+        changed = topic not in self._said or self._said[topic] != value
+        self._said[topic] = value
+        return changed
+
+
+def _request_of(message: Any) -> Request:
+    for step in message.segments:
+        if step.verb not in tuple(Verb):
+            raise BadInput(f"'{step.verb[:40]}' is not a verb; {choices(step.verb, Verb)}")
+    steps = tuple(
+        Segment(Verb(step.verb), step.object or None, step.start, step.end) for step in message.segments
+    )
+    fields = ("command", "skill", "take", "text", "question", "option", "version")
+    return Request(**{name: getattr(message, name) for name in fields}, segments=steps)
+
+
+def main() -> None:
+    sys.setswitchinterval(TURN)
+    spin(LearningNode)
+
+
+if __name__ == "__main__":
+    main()

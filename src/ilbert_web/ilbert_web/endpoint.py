@@ -1,0 +1,126 @@
+"""The server: the page over HTTP and rosbridge over a WebSocket, on one port and in one thread."""
+
+import asyncio
+import json
+import logging
+import threading
+import time
+from contextlib import suppress
+from http import HTTPStatus
+
+from websockets.asyncio.server import Server, ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import CloseCode
+from websockets.http11 import Request, Response
+
+from ilbert_core.errors import BadInput
+from ilbert_web.files import page_files, response
+from ilbert_web.pairing import Pairing, same_site
+from ilbert_web.rosbridge import Bus, Client
+
+SOCKET = "/rosbridge"
+MAX_MESSAGE = 2**16  # bytes; the page's largest, a corrected timeline, is about 2 KiB
+MAX_RATE = 200  # messages a second; the page sends 40 while a hand is dragged
+MAX_BURST = 1000  # messages at once, as after a few seconds of bad Wi-Fi
+MAX_CLIENTS = 16
+PING = 3.0  # s between pings and to a pong; a command stuck in a dead link is dropped with the link
+
+# Browsers open connections that they never use, and each would be logged with a traceback.
+_QUIET = logging.Logger("websockets", logging.CRITICAL)
+
+
+class Allowance:
+    """A token bucket."""
+
+    def __init__(self) -> None:
+        self._left, self._time = float(MAX_BURST), time.monotonic()
+
+    def spend(self) -> bool:
+        now = time.monotonic()
+        self._left = min(MAX_BURST, self._left + (now - self._time) * MAX_RATE) - 1
+        self._time = now
+        return self._left >= 0
+
+
+class Endpoint:
+    def __init__(self, bus: Bus, pairing: Pairing, loop: asyncio.AbstractEventLoop, sim: bool) -> None:
+        self._bus, self._pairing, self._loop = bus, pairing, loop
+        self._files = page_files()
+        self._cell = json.dumps({"sim": sim}).encode()
+        self._clients: dict[ServerConnection, Client] = {}
+
+    def start(self, host: str, port: int) -> int:
+        """Listen, and return the port."""
+        try:
+            self._server = self._loop.run_until_complete(self._listen(host, port))
+        except (OSError, OverflowError) as error:
+            raise BadInput(f"cannot listen on {host}, port {port}: {error}. Choose another port") from error
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        return int(next(iter(self._server.sockets)).getsockname()[1])
+
+    def stop(self) -> None:
+        self._loop.call_soon_threadsafe(self._server.close)
+        with suppress(TimeoutError):
+            asyncio.run_coroutine_threadsafe(self._server.wait_closed(), self._loop).result(1.0)
+
+    def turn_out_unpaired(self) -> None:
+        """Call this in the loop when a token has stopped working."""
+        for connection, client in self._clients.items():
+            if not (connection.request and self._pairing.admits(connection.request.path)):
+                client.close()
+                connection.transport.abort()
+
+    async def _listen(self, host: str, port: int) -> Server:
+        return await serve(
+            self._converse,
+            host,
+            port,
+            process_request=self._route,
+            compression=None,
+            max_size=MAX_MESSAGE,
+            ping_interval=PING,
+            ping_timeout=PING,
+            close_timeout=1.0,
+            server_header=None,
+            logger=_QUIET,
+        )
+
+    def _route(self, _: ServerConnection, request: Request) -> Response | None:
+        """None lets a WebSocket open."""
+        path, paired = request.path.partition("?")[0], self._pairing.admits(request.path)
+        if path == SOCKET:
+            return self._refusal(request, paired)
+        if path in ("/", "/index.html", "/cell.json") and not paired:
+            return response(HTTPStatus.FORBIDDEN, self._files["/unpaired.html"].read_bytes(), ".html")
+        if path == "/cell.json":
+            return response(HTTPStatus.OK, self._cell, ".json")
+        if file := self._files.get("/index.html" if path == "/" else path):
+            return response(HTTPStatus.OK, file.read_bytes(), file.suffix)
+        return response(HTTPStatus.NOT_FOUND, b"There is no such page.\n")
+
+    def _refusal(self, request: Request, paired: bool) -> Response | None:
+        if not paired:
+            return response(HTTPStatus.FORBIDDEN, b"The token is missing or wrong.\n")
+        if not same_site(request.headers.get_all("Origin"), request.headers.get_all("Host")):
+            return response(HTTPStatus.FORBIDDEN, b"Another site's page may not use this socket.\n")
+        if len(self._clients) >= MAX_CLIENTS:
+            return response(HTTPStatus.SERVICE_UNAVAILABLE, b"Too many tablets are connected.\n")
+        return None
+
+    async def _converse(self, connection: ServerConnection) -> None:
+        async def send(text: str) -> None:
+            with suppress(ConnectionClosed):
+                await connection.send(text)
+
+        client = self._clients[connection] = Client(self._bus, send)
+        allowance = Allowance()
+        try:
+            async for text in connection:
+                if not allowance.spend():
+                    await connection.close(CloseCode.POLICY_VIOLATION, f"over {MAX_RATE} messages a second")
+                    break
+                await client.receive(text)
+        except ConnectionClosed:
+            pass
+        finally:
+            self._clients.pop(connection).close()

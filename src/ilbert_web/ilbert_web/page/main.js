@@ -1,0 +1,112 @@
+// The frame around the screens: the tabs, Stop, and whatever needs saying on every screen.
+
+import { h, patch } from "./dom.js";
+import { button, icon, sentence } from "./parts/controls.js";
+import { stop, trigger, watchCamera } from "./robot.js";
+import { historyScreen } from "./screens/history.js";
+import { questionScreen } from "./screens/question.js";
+import { runScreen } from "./screens/run.js";
+import { skillsScreen } from "./screens/skills.js";
+import { teachScreen } from "./screens/teach.js";
+import { followRecording } from "./sim/controls.js";
+import { onChange, question, showing, skill, state, underWay, update } from "./state.js";
+
+const SCREENS = {
+  Skills: skillsScreen,
+  Teach: teachScreen,
+  Run: () => (question() ? questionScreen() : runScreen()),
+  History: historyScreen,
+};
+
+let heeded = { visit: null, call: null };
+
+function firstScreen() {
+  const named = location.hash.slice(1);
+  if (heeded.visit === null && Object.hasOwn(SCREENS, named)) return named;
+  return skill()?.version ? "Run" : "Teach";
+}
+
+// Go where the robot needs the person, once for each thing that happens, on every tablet.
+function steer() {
+  const { recording, visit, refusal } = state.library;
+  const { wanted } = state;
+  const teaching = Boolean(recording || showing());
+  const call = [teaching, question()?.id, underWay()].join();
+  if (visit !== heeded.visit) state.screen = firstScreen();
+  if (call !== heeded.call && (teaching || underWay())) state.screen = teaching ? "Teach" : "Run";
+  if (wanted && wanted.id === skill()?.id && skill().version > (wanted.after ?? -1)) {
+    Object.assign(state, { screen: wanted.screen, wanted: null });
+  } else if (refusal) state.wanted = null;
+  if (!skill()) state.screen = "Skills";
+  else if (visit && state.screen === "Skills") state.screen = "Teach";
+  if (location.hash !== `#${state.screen}`) history.replaceState(null, "", `#${state.screen}`);
+  heeded = { visit, call };
+}
+
+function tab(name) {
+  const props = {
+    "aria-current": state.screen === name && "page",
+    disabled: name !== "Skills" && !skill(),
+    onclick: () => update({ screen: name, wanted: null }),
+  };
+  return h("button.tab", props, name, name === "Run" && question() && h("span.badge", { "aria-hidden": "true" }, "?"));
+}
+
+function header(ready) {
+  const visit = state.library?.visit;
+  const tabs = ready ? Object.keys(SCREENS).filter((name) => !(visit && name === "Skills")) : [];
+  return h(
+    "header",
+    null,
+    h(
+      "div.brand",
+      null,
+      h("img", { src: "icon.svg", alt: "", width: 40, height: 40 }),
+      h("div", null, h("small", null, visit ? `Visit ${visit}` : "ilbert"), h("b", null, skill()?.title)),
+    ),
+    h("nav", { "aria-label": "Screens" }, tabs.map(tab)),
+    h(
+      "div.safety",
+      null,
+      state.video && h("span.filming", null, icon("camera"), "Video is recorded"),
+      h("button.stop", { onpointerdown: stop, onclick: stop }, icon("stop"), "Stop"),
+    ),
+  );
+}
+
+function banner(ready) {
+  const line = (kind, ...content) => h("div.banner", { class: kind, role: "alert", key: kind }, content);
+  if (!ready) return null;
+  if (!state.online) return line("offline", h("p", null, h("b", null, "Not connected. "), "Trying again…"));
+  if (!state.arm) return line("offline", h("p", null, "I cannot hear from the arm."));
+  if (state.arm.stopped) {
+    return line(
+      "stopped",
+      h("p", null, h("b", null, sentence(state.arm.halted || "Stopped"))," The arm stays still until you press Resume, so check that it is clear first."),
+      button("primary", [icon("play"), "Resume"], () => trigger("resume"), { disabled: state.pending }),
+    );
+  }
+  return state.cameraTrouble && line("offline", h("p", null, state.cameraTrouble));
+}
+
+function waiting() {
+  const cause = state.online ? "Waiting for the robot to start…" : "Connecting to the robot…";
+  return h("main.notice", null, h("span.spinner"), h("h1", null, cause));
+}
+
+function draw() {
+  const ready = Boolean(state.library && state.task);
+  if (ready) steer();
+  followRecording();
+  watchCamera(state.screen === "Teach");
+  patch(
+    document.getElementById("app"),
+    header(ready),
+    banner(ready),
+    ready ? SCREENS[state.screen]() : waiting(),
+    h("div.toasts", { role: "status" }, state.toast && h("p.toast", null, state.toast)),
+  );
+}
+
+onChange(draw);
+update();

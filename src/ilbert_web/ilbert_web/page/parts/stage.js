@@ -1,0 +1,25 @@
+// The live picture of the cell, which Teach, Run and Question share.
+
+import { h } from "../dom.js";
+import { command } from "../robot.js";
+import { scene } from "../scene/scene.js";
+import { draggable, hint, simButtons } from "../sim/controls.js";
+import { state } from "../state.js";
+import { button } from "./controls.js";
+
+export function stage({ highlight = [], top = null, cover = null, putBack = undefined } = {}) {
+  const { world, over, props } = draggable(state.world);
+  return h(
+    "section.stage.card",
+    { "aria-label": "The robot's table" },
+    h("div.stage-top", null, top),
+    scene(world, { highlight, over, props }),
+    state.sim && h("div.stage-foot", null, h("p", null, hint()), simButtons(putBack)),
+    cover,
+  );
+}
+
+export function armButtons() {
+  const send = (label, name) => button("small", label, () => command(name));
+  return h("div.row.even", null, send("Park", "park"), send("Put down", "put_down"), send("Open gripper", "open"));
+}

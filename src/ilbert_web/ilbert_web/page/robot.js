@@ -1,0 +1,99 @@
+// What the page hears from the robot, and what it can ask of it.
+
+import { Link } from "./link.js";
+import { steadied } from "./scene/poses.js";
+import { state, update } from "./state.js";
+
+const TOAST_TIME = 9000; // ms
+const ARM_SILENT = 3000; // ms
+
+const query = new URLSearchParams(location.search);
+const token = `token=${encodeURIComponent(query.get("token") ?? "")}`;
+const ownSocket = `${location.protocol.replace("http", "ws")}//${location.host}/rosbridge?${token}`;
+
+let stopOwed = false;
+let toastTimer;
+let armTimer;
+
+export const link = new Link(query.get("rosbridge") ?? ownSocket, async (online) => {
+  update({ online });
+  if (online) link.advertise("stop", "std_msgs/msg/Empty");
+  if (online && stopOwed) stop();
+  const cell = await fetch(`cell.json?${token}`).catch(() => null);
+  if (cell?.status === 403) location.reload();
+  else if (cell?.ok) update(await cell.json());
+});
+
+function latched(name, type, changes) {
+  link.listen(name, type, (message) => update(changes(message)), { latched: true });
+}
+
+// Streams mostly repeat themselves, and drawing is what drains a tablet.
+function updateIfNew(name, value) {
+  if (JSON.stringify(value) !== JSON.stringify(state[name])) update({ [name]: value });
+}
+
+function hearArm({ parked, holding, halted, stopped, fault }) {
+  if (stopped) stopOwed = false;
+  else if (stopOwed) stop();
+  updateIfNew("arm", { parked, holding, halted, stopped, fault });
+  clearTimeout(armTimer);
+  armTimer = setTimeout(() => update({ arm: null }), ARM_SILENT);
+}
+
+function hearSelection({ active, behaviours, utilities }) {
+  updateIfNew("selection", { active, behaviours, utilities: utilities.map((each) => +each?.toFixed(2)) });
+}
+
+latched("task", "std_msgs/msg/String", ({ data }) => ({ task: JSON.parse(data) }));
+latched("library", "std_msgs/msg/String", ({ data }) => ({ library: JSON.parse(data) }));
+latched("tree", "ilbert_msgs/msg/Tree", (tree) => ({ tree }));
+latched("run", "ilbert_msgs/msg/RunState", (run) => ({ run }));
+latched("recorder/video", "std_msgs/msg/Bool", ({ data }) => ({ video: data }));
+link.listen("camera/status", "std_msgs/msg/String", ({ data }) => update({ cameraTrouble: data }));
+link.listen("arm/state", "ilbert_msgs/msg/ArmState", hearArm, { throttle: 150 });
+link.listen("selector/selection", "ilbert_msgs/msg/Selection", hearSelection, { throttle: 300 });
+link.listen("world", "ilbert_msgs/msg/WorldState", (world) => updateIfNew("world", steadied(world, state.world)), {
+  throttle: 50,
+});
+
+export function watchCamera(wanted) {
+  const show = ({ data }) => update({ preview: `data:image/jpeg;base64,${data}` });
+  if (wanted) return link.listen("camera/preview", "sensor_msgs/msg/CompressedImage", show, { throttle: 200 });
+  link.ignore("camera/preview");
+  state.preview = null;
+}
+
+export function say(toast) {
+  update({ toast });
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => update({ toast: "" }), TOAST_TIME);
+}
+
+// Resolves to the reply if the robot agreed, and else shows why not and resolves to null.
+async function request(name, type, values) {
+  if (state.pending) return null;
+  update({ pending: true, toast: "" });
+  try {
+    const reply = await link.call(name, type, values);
+    if (reply.ok ?? reply.success) return reply;
+    say(reply.message);
+  } catch (error) {
+    say(error.message);
+  } finally {
+    update({ pending: false });
+  }
+  return null;
+}
+
+export const tutor = (command, fields) => request("tutor", "ilbert_msgs/srv/Tutor", { command, ...fields });
+export const command = (command) => request("command", "ilbert_msgs/srv/Command", { command, attended: true });
+export const trigger = (name) => request(name, "std_srvs/srv/Trigger", {});
+
+// Stop is the one thing that is worth delivering late, so it is repeated until the arm says it has stopped.
+export function stop() {
+  stopOwed = true;
+  if (!link.publish("stop", "std_msgs/msg/Empty")) {
+    say("The tablet is not connected. If the arm is moving, press the emergency stop.");
+  }
+}

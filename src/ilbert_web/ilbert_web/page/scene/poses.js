@@ -1,0 +1,42 @@
+// Poses as the scene draws them: {at: [x, y, z], turn: [x, y, z, w]} in the robot's base frame.
+
+const STILL = 0.006; // m; tracking noise below this would only make the picture tremble
+const SAME_TURN = 0.9993; // the cosine of half of 4 degrees
+const HIDDEN_AFTER = 0.7; // s unseen
+
+export const UPRIGHT = [0, 0, 0, 1];
+export const add = (a, b) => a.map((value, i) => value + b[i]);
+export const scale = (a, factor) => a.map((value) => value * factor);
+export const minus = (a, b) => add(a, scale(b, -1));
+export const dot = (a, b) => a.reduce((sum, value, i) => sum + value * b[i], 0);
+export const distance = (a, b) => Math.hypot(...minus(a, b));
+export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+
+const cross = ([a, b, c], [x, y, z]) => [b * z - c * y, c * x - a * z, a * y - b * x];
+const point = ({ x, y, z }) => [x, y, z];
+const pose = ({ position, orientation }) => ({ at: point(position), turn: [...point(orientation), orientation.w] });
+
+export function rotate([x, y, z, w], vector) {
+  const twice = scale(cross([x, y, z], vector), 2);
+  return add(add(vector, scale(twice, w)), cross([x, y, z], twice));
+}
+
+export const inFrame = ({ at, turn }, local) => add(at, rotate(turn, local));
+
+// A WorldState message, keeping the earlier pose of whatever has not really moved.
+export function steadied(message, before = null) {
+  const objects = message.objects.map(({ name, pose: given, unseen }) => {
+    const [now, old] = [pose(given), before?.objects.find((each) => each.name === name)];
+    const still = old && distance(old.at, now.at) < STILL && Math.abs(dot(old.turn, now.turn)) > SAME_TURN;
+    return { name, at: (still ? old : now).at, turn: (still ? old : now).turn, hidden: unseen > HIDDEN_AFTER };
+  });
+  const round = (values) => values.map((value) => +value.toFixed(3));
+  const { at, turn } = pose(message.gripper);
+  const [, thumb, index] = message.hand.map(point);
+  return {
+    objects,
+    gripper: { at: round(at), turn: round(turn), gap: +message.gap.toFixed(3) },
+    held: message.held,
+    hand: index ? { at: round(scale(add(thumb, index), 0.5)), closed: false } : null,
+  };
+}

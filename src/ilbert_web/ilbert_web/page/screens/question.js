@@ -1,0 +1,52 @@
+// Question: what is unusual, in words and in the picture, and a big button for each answer.
+
+import { h } from "../dom.js";
+import { progress, words } from "../parts/controls.js";
+import { armButtons, stage } from "../parts/stage.js";
+import { tutor } from "../robot.js";
+import { steadied } from "../scene/poses.js";
+import { thumbnail } from "../scene/scene.js";
+import { occupied, question, showing } from "../state.js";
+
+function answerButton(asked, world, { reply, label, explanation, objects }, option) {
+  const onclick = () => tutor("answer", { question: asked.id, option });
+  return h(
+    "button.answer",
+    { class: reply, onclick, disabled: occupied() || Boolean(showing()) },
+    thumbnail(world, objects),
+    h("span", null, h("b", null, words(label)), explanation && h("span", null, words(explanation))),
+  );
+}
+
+export function questionScreen() {
+  const asked = question();
+  const world = steadied(asked.world);
+  const answers = asked.options.map((option, index) => [option.reply, answerButton(asked, world, option, index)]);
+  const others = answers.filter(([reply]) => reply === "other").map(([, node]) => node);
+  return h(
+    "main.split.asking",
+    { key: "question" },
+    stage({ highlight: asked.objects }),
+    // Keyed, so that a tap which began on one question cannot end on the next.
+    h(
+      "section.panel",
+      { key: asked.id },
+      h("h1", null, "I need your help"),
+      h("p.lead", { role: "alert" }, words(asked.text)),
+      progress(),
+      h(
+        "div.answers.grow",
+        null,
+        answers.filter(([reply]) => reply !== "other").map(([, node]) => node),
+        others.length > 0 && h("details.others", null, h("summary", null, "No, do something else next"), others),
+        h(
+          "details",
+          null,
+          h("summary", null, "Move the arm, or see the numbers"),
+          armButtons(),
+          asked.details.map((line) => h("p.muted", null, line)),
+        ),
+      ),
+    ),
+  );
+}

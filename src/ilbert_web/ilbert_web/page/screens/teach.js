@@ -1,0 +1,167 @@
+// Teach: record takes, hear the verdict on each, and have the robot learn.
+
+import { h } from "../dom.js";
+import { button, hue, icon, note, plural, progress, words } from "../parts/controls.js";
+import { stage } from "../parts/stage.js";
+import { timeline } from "../parts/timeline.js";
+import { command, tutor } from "../robot.js";
+import { steadied } from "../scene/poses.js";
+import { handIdle, restore } from "../sim/controls.js";
+import { occupied, showing, skill, state, underWay, update } from "../state.js";
+import { correct, correctionScreen, correcting } from "./correction.js";
+
+const HAND_GONE = 900; // ms until the simulated cell has let go of whatever the hand held
+
+const STATES = { learned: "Learned", left_out: "Not used", unusable: "Not usable", changed: "Corrected" };
+
+let before = null; // the simulated scene at the start of the take
+let finishing = false;
+
+async function record() {
+  before = state.world;
+  await tutor("record");
+}
+
+async function finish() {
+  update(void (finishing = true));
+  await handIdle();
+  const resetting = state.sim && before && !showing();
+  if ((await tutor("stop")) && resetting) {
+    await new Promise((done) => setTimeout(done, HAND_GONE));
+    restore(before);
+  }
+  update(void (finishing = false));
+}
+
+function putBack() {
+  restore(steadied(showing().world));
+}
+
+async function redo(take) {
+  if (!(await tutor("drop", { take }))) return;
+  if (state.sim && showing()) putBack();
+  // In a real cell the person first has to put the things back, so Record is theirs to press.
+  if (state.sim) await record();
+}
+
+function tracked() {
+  const chip = (name, seen, colour) =>
+    h("li.chip", { class: seen ? colour : "unseen" }, seen && icon("check"), name, !seen && " not seen");
+  const visible = (name) => state.world?.objects.some((each) => each.name === name && !each.hidden);
+  return h(
+    "ul.chips",
+    { "aria-label": "What the camera sees" },
+    chip("hand", Boolean(state.world?.hand), "plain"),
+    Object.keys(state.task.objects).map((name) => chip(name, visible(name), hue(name))),
+  );
+}
+
+function takeCard(take) {
+  const named = (verb) => ({ "aria-label": `${verb} ${take.title}` });
+  const good = !["unusable", "left_out"].includes(take.state) && !take.warnings.length;
+  return h(
+    "li.card.take",
+    { key: take.id, class: good ? "good" : "doubtful" },
+    h("h2", null, icon(good ? "check" : "warning"), take.title, h("small", null, STATES[take.state])),
+    h("p", null, words(take.summary)),
+    take.warnings.map((warning) => h("p.caution", null, words(warning))),
+    timeline(take.segments, take.seconds),
+    h(
+      "div.row",
+      null,
+      button("quiet small", "Correct", () => correct(take), named("Correct")),
+      button("quiet small", "Redo", () => redo(take.id), named("Redo")),
+      button("quiet small", "Drop", () => tutor("drop", { take: take.id }), named("Drop")),
+    ),
+  );
+}
+
+function recordButton(kind, label) {
+  const { arm } = state;
+  if (underWay() && !showing()) return button(kind, "End the run first", () => command("end"));
+  if (arm?.holding) return button(kind, "Have the arm put that down first", () => command("put_down"));
+  if (arm && !arm.parked) return button(kind, "Park the arm first", () => command("park"));
+  return button(kind, [icon("record"), label], record, { disabled: occupied() || finishing });
+}
+
+function recordingPanel({ countdown }) {
+  return [
+    h("h1", null, countdown ? "Get ready" : "Show me now"),
+    h("p.lead", null, words(showing()?.show || "Do the whole task with one hand, at an easy pace.")),
+    h("p.muted", null, "Take your hand away when you have finished, and then press the button."),
+    h("div.grow"),
+    button("primary large", [icon("check"), countdown ? "Cancel" : "I have finished"], finish, {
+      disabled: occupied() || finishing,
+    }),
+  ];
+}
+
+function missingStepPanel(question) {
+  const takes = skill().takes.filter((take) => take.question === question.id);
+  const ready = takes.some((take) => take.state === "new");
+  return [
+    h("h1", null, "Show me the missing step"),
+    h("p.lead", null, words(question.show)),
+    progress(),
+    h("ul.takes.grow", null, takes.map(takeCard).reverse()),
+    ready && button("primary large", "Learn this and go on", () => tutor("extend")),
+    recordButton(ready ? "" : "primary large", ready ? "Record it once more" : "Record"),
+    button("quiet", "Back to the question", () => tutor("back")),
+  ];
+}
+
+async function learn(command) {
+  const { id, version } = skill();
+  if (await tutor(command)) update({ wanted: { id, screen: "Run", after: version } });
+}
+
+function learnButtons(usable, enough) {
+  const { version, takes, outdated } = skill();
+  const fresh = takes.filter((take) => take.state === "new").length;
+  if (!version) {
+    if (enough) return button("primary large", `Learn from ${plural(usable, "take")}`, () => learn("learn"));
+    return usable > 0 && !state.library.visit && button("quiet", `Learn from just ${usable}`, () => learn("learn"));
+  }
+  return [
+    fresh > 0 && button("primary", `Add ${plural(fresh, "take")} to the skill`, () => learn("extend")),
+    (outdated || fresh > 0) && button(outdated ? "primary" : "quiet", "Learn again from the takes alone", () => learn("learn")),
+  ];
+}
+
+function takesPanel() {
+  const { takes, version, vary, most_useful: mostUseful } = skill();
+  const wanted = state.library.takes_wanted;
+  const usable = takes.filter((take) => take.state !== "unusable").length;
+  const enough = usable >= wanted;
+  const advice = version ? mostUseful : vary.join(" ");
+  const pips = Array.from({ length: wanted }, (_, index) => h("span", { class: index < usable && "full" }));
+  return [
+    h("h1", null, version ? "Show me more" : enough ? "That is enough to learn from" : "Show me the task"),
+    !version && h("p.pips", null, pips, `${Math.min(usable, wanted)} of ${plural(wanted, "take")}`),
+    !takes.length && !version && h("p.lead", null, "Set the things out and press Record. After the countdown, do the task with one hand."),
+    progress(),
+    advice && note("bulb", h("p", null, words(advice))),
+    h("ul.takes.grow", null, takes.map(takeCard).reverse()),
+    (enough || version > 0) && learnButtons(usable, enough),
+    recordButton(enough || version ? "" : "primary large", takes.length ? "Record another take" : "Record"),
+    !enough && !version && learnButtons(usable, enough),
+  ];
+}
+
+export function teachScreen() {
+  const { recording } = state.library;
+  if (correcting() && !recording) return correctionScreen();
+  const top = [
+    tracked(),
+    recording && !recording.countdown && h("p.recording", null, `Recording ${recording.seconds} s`),
+    state.preview && h("img.preview", { src: state.preview, alt: "What the camera sees" }),
+  ];
+  const cover = recording?.countdown > 0 && h("div.countdown", { role: "timer" }, h("span", null, recording.countdown));
+  const panel = recording ? recordingPanel(recording) : showing() ? missingStepPanel(showing()) : takesPanel();
+  return h(
+    "main.split",
+    { key: "teach" },
+    stage({ top, cover, putBack: showing() ? putBack : undefined }),
+    h("section.panel", { key: recording ? "recording" : (showing()?.id ?? "takes") }, panel),
+  );
+}

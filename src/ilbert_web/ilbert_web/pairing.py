@@ -1,0 +1,68 @@
+"""Who may use the endpoint, and the address that pairs a tablet with it."""
+
+import base64
+import hmac
+import io
+import secrets
+import socket
+from urllib.parse import parse_qs, quote
+
+import psutil
+import segno
+
+from ilbert_core.errors import BadInput
+
+TOKEN_BYTES = 16
+SHORTEST_TOKEN = 16  # characters, for one that a lab chooses
+EVERY_INTERFACE = ("", "0.0.0.0", "::")
+
+
+class Pairing:
+    """The lab's token always works. A visit has one of its own, which works only while it is under way."""
+
+    def __init__(self, token: str = "") -> None:
+        if 0 < len(token) < SHORTEST_TOKEN:
+            raise BadInput(f"a token of under {SHORTEST_TOKEN} characters can be guessed. Give a longer one")
+        self.token = token or secrets.token_urlsafe(TOKEN_BYTES)
+        self.visit = ""
+
+    @property
+    def visitor_token(self) -> str:
+        digest = hmac.digest(self.token.encode(), self.visit.encode(), "sha256")
+        return base64.urlsafe_b64encode(digest[:TOKEN_BYTES]).decode().rstrip("=")
+
+    def admits(self, target: str) -> bool:
+        """Whether a request's path and query carry a token that works now."""
+        given = parse_qs(target.partition("?")[2]).get("token", [""])[0].encode()
+        tokens = [self.token, self.visitor_token] if self.visit else [self.token]
+        return any(hmac.compare_digest(given, token.encode()) for token in tokens)
+
+
+def same_site(origins: list[str], hosts: list[str]) -> bool:
+    """A browser names the page that opens a socket. Programs name none."""
+    ours = {f"{scheme}://{host.lower()}" for scheme in ("http", "https") for host in hosts}
+    return all(origin.lower() in ours for origin in origins)
+
+
+def address(host: str, port: int, token: str) -> str:
+    host = _own_address() if host in EVERY_INTERFACE else host
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/?token={quote(token, safe='')}"
+
+
+def qr_code(text: str) -> str:
+    """For a terminal."""
+    drawn = io.StringIO()
+    segno.make(text, error="L").terminal(drawn, border=2, compact=True)
+    return drawn.getvalue()
+
+
+def _own_address() -> str:
+    """This machine's first address on a network, Wi-Fi first, since that is where a tablet is."""
+    up = psutil.net_if_stats()
+    found = [
+        (not name.startswith("wl"), each.address)
+        for name, addresses in psutil.net_if_addrs().items()
+        for each in addresses
+        if each.family == socket.AF_INET and not each.address.startswith("127.") and up[name].isup
+    ]
+    return min(found, key=lambda each: each[0])[1] if found else "127.0.0.1"
