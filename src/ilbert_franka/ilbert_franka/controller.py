@@ -19,7 +19,6 @@ from ilbert_franka.solids import Solids, things
 
 PERIOD = 0.02  # s between steps, for a node to aim at
 LONGEST_STEP = 0.1  # s; after a longer pause the arm goes on from where it is, and does not catch up
-AFTER_FAULT = "the robot was interrupted. Check it, then press Resume"
 
 
 class ArmController:
@@ -71,7 +70,7 @@ class ArmController:
 
     def resume(self) -> None:
         """A person has confirmed that the arm may move again."""
-        self._guard.latched = ""
+        self._guard.resume(self._now)
         if self._motions.reading.fault:
             self._driver.recover()
 
@@ -88,12 +87,10 @@ class ArmController:
         motions.elapsed = min(now - self._now, LONGEST_STEP) if now > self._now else 0.0
         motions.reading = reading = self._driver.read()
         self._now = now
-        if reading.fault and not before.fault:
-            self._guard.latched = self._guard.latched or AFTER_FAULT
         chain = frames(reading.joints[None])
         self._guard.people.carry(motions.load, chain[0, GRIPPER])
         halted = self._guard.verdict(now, reading, OUTLINE.centres(chain)[0])
-        if self._running and reading.fault:
+        if self._running and reading.fault and not before.fault:
             self._end(Progress.FAILED, Fault.ROBOT, reading.fault)
         elif self._running and self._guard.abandoned(now):
             self._end(Progress.CANCELLED, reason=halted)
@@ -101,8 +98,11 @@ class ArmController:
             self._hold()
         elif self._running:
             self._advance()
-        gripper, joints = pose_of(chain[0, GRIPPER]), tuple(reading.joints.tolist())
-        parked = is_parked(reading.joints)
+        gripper, joints = (
+            pose_of(chain[0, GRIPPER]),
+            tuple(reading.joints.tolist() if reading.connected else ()),
+        )
+        parked = reading.connected and is_parked(reading.joints)
         return ArmState(
             now, gripper, reading.gap, reading.closed, joints, parked, self._goal.id, *self._outcome, halted
         )

@@ -19,6 +19,7 @@ class Reading:
     closed: bool = False  # they have finished closing, and squeeze
     fingers_moving: bool = False
     fault: str = ""  # in plain words, why the robot takes no commands: a reflex, or no connection
+    connected: bool = True  # without a connection, the rest is the last that was known, or a guess
 
     @property
     def still(self) -> bool:

@@ -11,7 +11,9 @@ from ilbert_franka.people import People
 from ilbert_franka.settings import ArmSettings
 
 ABANDONED = 1.0  # s of silence after which the executor may be a new one, which never asked for the goal
+RECOVERY = 2.0  # s after Resume within which the robot's fault must clear, or Resume is needed again
 
+AFTER_FAULT = "the robot was interrupted. Check it, then press Resume"
 STOPPED = "Stop was pressed"
 DEMONSTRATING = "someone is showing the task"
 NO_TABLET = "the tablet that started this run is not connected"
@@ -31,6 +33,7 @@ class Guard:
         self._fresh: list[Frame] = []
         self._newest = self._seen = self._heard = self._blocked = -math.inf
         self._trouble = ""
+        self._excused = math.inf  # until when a fault is not latched; at first, until the robot is up
 
     def observe(self, frame: Frame) -> None:
         # A frozen camera can go on repeating its last picture.
@@ -41,6 +44,11 @@ class Guard:
     def heartbeat(self, now: float) -> None:
         self._heard = now
 
+    def resume(self, now: float) -> None:
+        self.latched = ""
+        if math.isfinite(self._excused):
+            self._excused = now + RECOVERY
+
     def abandoned(self, now: float) -> bool:
         """Whether a goal is to be dropped, rather than kept for later."""
         return self.demonstrating or ABANDONED < now - self._heard < math.inf
@@ -48,7 +56,11 @@ class Guard:
     def verdict(self, now: float, reading: Reading, centres: Array) -> str:
         """Why the arm, with its outline's spheres at `centres`, may not move now. Empty when it may."""
         if now < max(self._seen, self._blocked):
-            self._forget()
+            self._forget(now)
+        if not reading.fault:
+            self._excused = min(self._excused, now)
+        elif now > self._excused:
+            self.latched = self.latched or AFTER_FAULT
         self.people.follow(now, centres)
         for frame in self._fresh:
             self._seen, self._trouble = now, frame.trouble
@@ -81,7 +93,8 @@ class Guard:
         )
         return next((words for applies, words in causes if applies), "") or self.people.near(now)
 
-    def _forget(self) -> None:
+    def _forget(self, now: float) -> None:
         """The clock has jumped back, so nothing that it timed can be trusted."""
         self._seen = self._blocked = -math.inf
+        self._excused = min(self._excused, now)
         self.people.forget()

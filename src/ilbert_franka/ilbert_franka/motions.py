@@ -184,9 +184,13 @@ class Motions:
     def _open(self, gap: float) -> Steps:
         self.load = self._way = None
         if self.reading.closed or abs(self.reading.gap - gap) > GAP_TOLERANCE:
+            enough = min(gap - GAP_TOLERANCE, self.reading.gap + GAP_TOLERANCE)
             self._driver.open(gap)
             yield
-            yield from self._until(lambda: not self.reading.fingers_moving, "the fingers do not open")
+            yield from self._until(
+                lambda: not self.reading.fingers_moving and self.reading.gap > enough,
+                "the fingers do not open",
+            )
 
     def _until(self, done: Callable[[], bool], otherwise: str) -> Steps:
         waited = 0.0

@@ -49,6 +49,8 @@ class People:
         # A tracker that follows one hand can leave it for another, far off.
         if self._hand and (seen is None or math.dist(seen[1][0], self._hand[1][0]) > DRIFT):
             self._hands.append(self._hand)
+        if seen:
+            self._hands = deque(lost for lost in self._hands if math.dist(lost[1][0], seen[1][0]) > DRIFT)
         self._hand = seen
         self._intruder = len(frame.intruders) >= MIN_POINTS and self._intrudes(np.array(frame.intruders))
 

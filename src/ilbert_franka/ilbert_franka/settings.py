@@ -11,6 +11,7 @@ from ilbert_franka.robots import ROBOTS, Robot, RobotName
 
 class ArmSettings(Strict):
     model: RobotName = Field("panda", description="The robot: panda or fr3")
+    realtime: bool = Field(True, description="Insist on a real-time kernel. False is for franky-sim only")
     speed: float = Field(0.25, ge=0.01, le=1.0, description="Top speed of gripper, wrist and elbow, m/s")
     joint_speed: float = Field(0.4, ge=0.02, le=0.8, description="Share of each joint's speed limit")
     grip_force: float = Field(40.0, ge=5, le=70, description="With which the fingers squeeze, N")

@@ -151,8 +151,8 @@ class Cell:
         body = self.model.body(body_name(name))
         first = body.geomadr[0]
         boxes = slice(first, first + len(boxes_of(self.task.objects[name])))
-        self.model.geom_contype[boxes] = body.contype[0] * solid
-        self.model.geom_conaffinity[boxes] = body.conaffinity[0] * solid
+        self.model.geom_contype[boxes] = self.model.body_contype[body.id] * solid
+        self.model.geom_conaffinity[boxes] = self.model.body_conaffinity[body.id] * solid
 
 
 def _start_posture(task: Task, poses: dict[str, Pose]) -> Array:

@@ -1,0 +1,202 @@
+"""A real Panda or FR3 through franky."""
+
+import math
+import threading
+import time
+from collections import deque
+from dataclasses import replace
+
+import franky
+import numpy as np
+
+from ilbert_core.arm import MAX_GAP
+from ilbert_core.tracks import Array
+from ilbert_franka.driver import REFLEX, Reading
+from ilbert_franka.franky_hand import FrankyHand
+from ilbert_franka.robots import JOINTS, READY
+from ilbert_franka.settings import ArmSettings
+
+ACCELERATION = 5.0  # rad/s^2: two thirds of the weakest joint's limit, and a stop from full speed in 0.2 s
+JERK = 200.0  # rad/s^3, low enough to smooth the steps between commands
+HEADROOM = 1.2  # franky's speed limit over the controller's, so that a lagging arm can catch up
+POLL = 0.005  # s between readings of the robot
+WINDOW = 0.06  # s over which velocities are measured
+SILENCE = 1.0  # s without news from the robot, after which it counts as lost
+RETRY = 1.0  # s between attempts to connect
+
+_BY_MODE = {
+    franky.RobotMode.UserStopped: "the robot's own stop button is down. Release it, then press Resume",
+    franky.RobotMode.Guiding: "the robot is being guided by hand",
+    franky.RobotMode.Reflex: REFLEX,
+    franky.RobotMode.AutomaticErrorRecovery: "the robot is recovering",
+    franky.RobotMode.Other: "the robot is not ready. Open its brakes and activate FCI in Desk",
+}
+
+
+class FrankyDriver:
+    """Any franky call can block for a second when the link fails, so one thread makes them all.
+
+    Each command is a motion to a posture close by that ends at rest. If this process stops sending, the arm
+    therefore stops too, with no help from Python.
+    """
+
+    def __init__(self, address: str, settings: ArmSettings) -> None:
+        self._address, self._settings = address, settings
+        self._hand: FrankyHand | None = None
+        unknown = Reading(np.array(READY), np.zeros(JOINTS), MAX_GAP, connected=False)
+        self._reading = replace(unknown, fault=f"connecting to the robot at {address}")
+        self._heard = math.inf
+        self._target: Array | None = None
+        self._error = ""  # why the last motion was aborted, until it is recovered from
+        self._wake, self._halt, self._recover, self._closing = (threading.Event() for _ in range(4))
+        self._lock = threading.Lock()
+        self._thread = threading.Thread(target=self._run, name="robot", daemon=True)
+        self._thread.start()
+
+    def read(self) -> Reading:
+        reading = self._reading
+        if reading.connected and time.monotonic() - self._heard > SILENCE:
+            return replace(reading, fault=f"the robot at {self._address} is not answering")
+        if hand := self._hand:
+            gap, closed, moving = hand.read()
+            return replace(reading, gap=gap, closed=closed, fingers_moving=moving)
+        return reading
+
+    def follow(self, posture: Array) -> None:
+        with self._lock:
+            self._target = posture
+        self._wake.set()
+
+    def halt(self) -> None:
+        with self._lock:
+            self._target = None
+            self._halt.set()
+        self._wake.set()
+
+    def open(self, gap: float) -> None:
+        if hand := self._hand:
+            hand.move(gap)
+
+    def grasp(self) -> None:
+        if hand := self._hand:
+            hand.move(None)
+
+    def recover(self) -> None:
+        self._recover.set()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join(2 * SILENCE)
+
+    def _run(self) -> None:
+        while not self._closing.is_set():
+            try:
+                self._serve()
+            except (franky.Exception, RuntimeError) as error:
+                fault = f"no connection to the robot at {self._address}: {_advice(error)}"
+                self._reading = replace(self._reading, fault=fault, connected=False)
+            if hand := self._hand:
+                self._hand = None
+                hand.close()
+            self._closing.wait(RETRY)
+
+    def _serve(self) -> None:
+        """One connection, from start to end. A `Robot` that has lost its link is of no further use."""
+        robot = self._connect()
+        self._hand = hand = FrankyHand(self._address, self._settings.grip_force)
+        self._error, history = "", _History()
+        self._commands()  # what was asked of an earlier connection is void
+        self._recover.clear()
+        while not self._closing.is_set():
+            if hand.error:
+                raise RuntimeError(hand.error)
+            state = robot.state
+            joints = np.array(state.q)
+            if history.add(state.time.to_sec(), joints):
+                self._heard = time.monotonic()
+            unhomed = "" if hand.widest else "the hand has not been homed. Do that in Desk, and start again"
+            fault = _BY_MODE.get(state.robot_mode) or self._error or unhomed
+            self._reading = Reading(joints, history.velocities, *hand.read(), fault)
+            self._wake.wait(POLL)
+            self._wake.clear()
+            self._command(robot, bool(fault))
+        _brake(robot)
+        robot.join_motion(SILENCE)
+
+    def _connect(self) -> franky.Robot:
+        settings = self._settings
+        robot = franky.Robot(
+            self._address,
+            default_torque_threshold=settings.collision_torque,
+            default_force_threshold=settings.collision_force,
+            realtime_config=franky.RealtimeConfig.Enforce
+            if settings.realtime
+            else franky.RealtimeConfig.Ignore,
+        )
+        speeds = HEADROOM * settings.joint_speed * np.array(settings.robot.speeds)
+        robot.joint_velocity_limit.set(np.minimum(speeds, robot.joint_velocity_limit.max))
+        robot.joint_acceleration_limit.set([ACCELERATION] * JOINTS)
+        robot.joint_jerk_limit.set([JERK] * JOINTS)
+        return robot
+
+    def _commands(self) -> tuple[bool, Array | None]:
+        with self._lock:
+            halt, target, self._target = self._halt.is_set(), self._target, None
+            self._halt.clear()
+        return halt, target
+
+    def _command(self, robot: franky.Robot, faulty: bool) -> None:
+        halt, target = self._commands()
+        try:
+            robot.poll_motion()  # a motion's error surfaces only here
+            if self._recover.is_set():
+                self._recover.clear()
+                robot.recover_from_errors()
+                self._error = ""
+            elif target is not None and not faulty:
+                robot.move(franky.JointMotion(target), asynchronous=True)
+            elif halt:
+                _brake(robot)
+        except (franky.ControlException, franky.CommandException) as error:
+            self._error = (
+                f"the robot stopped itself ({str(error).splitlines()[0]}). Check it, then press Resume"
+            )
+
+
+class _History:
+    """The latest joint angles. The velocities that the robot reports are too noisy to tell rest by."""
+
+    def __init__(self) -> None:
+        self._samples: deque[tuple[float, Array]] = deque()
+
+    def add(self, stamp: float, joints: Array) -> bool:
+        """Whether that was news."""
+        samples = self._samples
+        if samples and stamp == samples[-1][0]:
+            return False
+        samples.append((stamp, joints))
+        while len(samples) > 2 and samples[1][0] < stamp - WINDOW:
+            samples.popleft()
+        return True
+
+    @property
+    def velocities(self) -> Array:
+        (before, first), (after, last) = self._samples[0], self._samples[-1]
+        return (last - first) / max(after - before, WINDOW)
+
+
+def _brake(robot: franky.Robot) -> None:
+    """Stop along the way it is going. franky's own stop motion overshoots and then backs up."""
+    if robot.is_in_control:
+        state = robot.state
+        seconds = np.abs(state.dq_d).max() / ACCELERATION + ACCELERATION / JERK
+        robot.move(franky.JointMotion(state.q_d + state.dq_d * seconds / 2), asynchronous=True)
+
+
+def _advice(error: Exception) -> str:
+    cause = str(error).splitlines()[0].removeprefix("libfranka: ").rstrip(".")
+    if isinstance(error, franky.IncompatibleVersionException):
+        return f"{cause}. Install the franky wheel for this robot's server version"
+    if isinstance(error, franky.RealtimeException):
+        return f"{cause}. Boot the real-time kernel, as a user who may use real-time priority"
+    return f"{cause}. Check the cable, and that FCI is active in Desk"
