@@ -20,7 +20,7 @@ class Bus(Protocol):
     """Our topics and services. Every method raises BadInput for a name or a value that is not ours."""
 
     def watch(self, topic: str, changed: Callable[[], None]) -> Callable[[], None]:
-        """Call `changed` for each message, and at once if there is a latched one, until the result is called."""
+        """Call `changed` for each message, and at once for a latched one, until the result is called."""
 
     def latest(self, topic: str) -> str:
         """The newest message, as JSON."""

@@ -1,6 +1,5 @@
 """The ways in which a skill changes. Each adds one version, or raises and changes nothing."""
 
-
 from ilbert_core.errors import BadInput
 from ilbert_core.questions import Option, Question
 from ilbert_core.skill import Method, Skill

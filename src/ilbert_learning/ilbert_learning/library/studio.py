@@ -81,7 +81,7 @@ class Studio:
 
     def _finish(self, shelf: Shelf, entry: Entry, take: TakeFolder, question: str) -> Outcome:
         if not take.settle(self._task):
-            return Outcome(False, "Nothing was recorded.")
+            return Outcome(message="Nothing was recorded.")
         verdict = assess(self._task, take.tracks(self._task), self.classifier())
         take.judge(verdict.model_copy(update={"question": question}))
         facts = verdict.model_dump(include={"seconds", "summary", "warnings"})

@@ -53,6 +53,11 @@ class Visit(Shelf):
     def go_on_with(self, prepared: SkillFolder) -> None:
         """Pick a copy of a prepared skill, so that this visitor's repairs reach nobody else."""
         skill = prepared.read()
+        for own in self.entries():
+            if set(own.objects) != set(skill.task.objects):
+                raise BadInput(
+                    f"{prepared.path}: not a skill for this visit's objects ({', '.join(own.objects)})"
+                )
         recordings = {each.name: prepared.recording(each.name) for each in skill.demonstrations}
         entry = self.create(self.settings.title, skill.task)
         entry.save(skill, Change("Started from a prepared skill"), recordings)

@@ -1,6 +1,6 @@
 """The learning node: puts the tutor on ROS.
 
-The tutor has a thread of its own, because the arm stands still if `teaching` pauses for a slow disk or lesson.
+The tutor has its own thread, since the arm stands still if `teaching` pauses for a slow disk or lesson.
 """
 
 import json
