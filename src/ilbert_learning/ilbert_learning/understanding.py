@@ -1,6 +1,7 @@
 """From a recording to what happened in it: the start scene, and each transfer with its destination."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -47,40 +48,33 @@ def understand(
 
 
 def _put_downs(segments: Sequence[Segment], beliefs: Beliefs, tracks: Tracks) -> Iterator[tuple[str, range]]:
-    """Each carried object, with the rows after its carry in which nothing else is carried."""
-    carries = [each for each in segments if each.verb is Verb.CARRY and each.object]
-    for carry, following in zip(carries, [*carries[1:], None], strict=False):
-        if carry.object not in beliefs.paths:
-            raise BadInput(
-                f"{tracks.source}: '{carry.object}' is said to be carried, but its marker was never seen"
-            )
-        first = beliefs.row(carry.end)
-        stop = beliefs.row(following.start) if following else len(beliefs.time)
-        yield carry.object, range(first, max(stop, first + 1))
+    """Each carried object, with rows soon after its release in which nothing else is carried."""
+    carries = [index for index, each in enumerate(segments) if each.verb is Verb.CARRY]
+    for index, following in zip_longest(carries, carries[1:]):
+        name, after = str(segments[index].object), segments[min(index + 1, len(segments) - 1)]
+        if name not in beliefs.paths:
+            raise BadInput(f"{tracks.source}: '{name}' is said to be carried, but its marker was never seen")
+        first = beliefs.row(segments[index].end)
+        stop = (beliefs.row(after.end) if after.verb is Verb.RELEASE else first) + AT_REST
+        stop = min(stop, beliefs.row(segments[following].start) if following else len(beliefs.time))
+        yield name, range(first, max(stop, first + 1))[-AT_REST:]
 
 
 def _update(
-    poses: dict[str, Pose], moved: str, rest: range, beliefs: Beliefs, tracks: Tracks, task: Task
+    poses: dict[str, Pose], moved: str, rows: range, beliefs: Beliefs, tracks: Tracks, task: Task
 ) -> None:
     """Bring the scene up to a put-down. What is hidden stays, or goes along with what it is in or on."""
     riders, bases = [moved], {name: base_of(name, poses, task) for name in poses}
     for base in riders:
         riders += [name for name in poses if bases[name] == base and name not in riders]
-    rows = rest[: 2 * AT_REST][-AT_REST:]
-    row = rows[len(rows) * 2 // 3]  # late enough for a fall to be over, early for the next carry's start
+    row = rows[len(rows) * 3 // 4]  # late enough for a fall to be over, and before the next carry begins
     seen = [name for name in poses if beliefs.sighted[name][rows.start : rows.stop].sum() > len(rows) / 3]
-    witness = (
-        next((name for name in riders if name in seen), moved)
-        if _stood_still(moved, row, poses, beliefs)
-        else moved
-    )
-    now = {name: _pose_near(name, row, rows, beliefs, tracks) for name in {*seen, witness}}
+    witness = moved
+    if length(beliefs.paths[moved][row] - poses[moved].position) < MOVED:  # hidden all along under a rider
+        witness = next((name for name in riders if name in seen), moved)
+    now = {name: _pose_near(name, row, rows, beliefs, tracks) for name in (*seen, witness)}
     shift = np.subtract(now[witness].position, poses[witness].position).tolist()
     poses |= {name: poses[name].shifted(*shift) for name in riders} | now
-
-
-def _stood_still(name: str, row: int, poses: dict[str, Pose], beliefs: Beliefs) -> bool:
-    return bool(length(beliefs.paths[name][row] - poses[name].position) < MOVED)
 
 
 def _pose_near(name: str, row: int, rows: range, beliefs: Beliefs, tracks: Tracks) -> Pose:

@@ -12,7 +12,7 @@ from ilbert_learning.segmentation.classifiers import Floats
 SURE = 5.0  # neighbouring rows share their mistakes, so no single one may count for more
 BEGIN = 6.0  # to begin a transfer
 SKIP = 2.0  # more, to begin it with the hand already on the object
-GIVE_UP = 12.0  # to end a take with a reach that grasps nothing
+GIVE_UP = 2.0  # to end a take with a reach that grasps nothing
 
 
 class Span(NamedTuple):
@@ -33,8 +33,8 @@ def viterbi(odds: Floats, names: list[str]) -> list[Span]:
         ways = into + best
         came_from[row] = chosen = ways.argmax(axis=1)
         best = ways[states, chosen] + scores[row]
-    best[1:-1:4] -= GIVE_UP
-    best[2:-1:4] -= GIVE_UP
+    best[1:-1:4] -= GIVE_UP  # ends in a reach
+    best[2:-1:4] -= GIVE_UP  # ends in a grasp
     path = [int(best.argmax())]
     for row in range(len(scores) - 1, 0, -1):
         path.append(came_from[row, path[-1]])
@@ -43,19 +43,13 @@ def viterbi(odds: Floats, names: list[str]) -> list[Span]:
 
 def row_by_row(odds: Floats, names: list[str]) -> list[Span]:
     """The best action for each row by itself, as in the paper."""
-    return _spans(
-        odds.reshape(len(odds), -1).argmax(axis=1) * (busy := odds.max(axis=(1, 2)) > 0) + busy, names
-    )
+    return _spans(np.pad(odds.reshape(len(odds), -1), ((0, 0), (1, 0))).argmax(axis=1), names)
 
 
 def _by_state(odds: Floats) -> Floats:
-    """States are idle, then the four verbs for each object, then the idle that follows a reach given up."""
-    return np.pad(
-        np.maximum(odds - np.maximum(0, odds.max(axis=2, keepdims=True) - SURE), -SURE).reshape(
-            len(odds), -1
-        ),
-        ((0, 0), (1, 1)),
-    )
+    """States are idle, the four verbs for each object, and the idle that follows a reach given up."""
+    capped = odds - np.maximum(0, odds.max(axis=2, keepdims=True) - SURE)
+    return np.pad(np.maximum(capped, -SURE).reshape(len(odds), -1), ((0, 0), (1, 1)))
 
 
 def _grammar(objects: int) -> NDArray[np.float64]:

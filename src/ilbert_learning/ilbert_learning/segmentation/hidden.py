@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d
 
-from ilbert_core.relations import fits_in
+from ilbert_core.geometry import Pose, point
+from ilbert_core.relations import dropped, fits_in
 from ilbert_core.task import WALL, Task
 from ilbert_core.tracks import Array
 from ilbert_learning.segmentation.sightings import (
@@ -23,6 +25,7 @@ from ilbert_learning.segmentation.sightings import (
 )
 
 PAUSE = 0.12  # m/s below which a hand is at a stop
+TURNING = 0.3  # m/s below which the slowest moment of a hurried motion counts as a stop too
 OPENING = 0.02  # m of finger gap that is as good a sign of letting go as a second's pause
 HIGH = 0.15  # m above a rim that makes a pause there as much less likely to be the drop
 FALL_ROWS = 5  # a fall from the highest drop takes a quarter of a second
@@ -44,6 +47,11 @@ class Surroundings:
     def hand_speed(self) -> Array:
         return speed(self.seen.hand)
 
+    @cached_property
+    def stopped(self) -> Mask:
+        slowest = self.hand_speed <= minimum_filter1d(self.hand_speed, FALL_ROWS)
+        return np.asarray(self.hand_speed < np.where(slowest, TURNING, PAUSE))
+
     def container_under(self, name: str, position: Array, row: int) -> str | None:
         """The open container that the object would fall into, or is in."""
         over = self._over(name, position[None], slice(row, row + 1))
@@ -54,6 +62,12 @@ class Surroundings:
     def is_inside(self, name: str, position: Array, row: int) -> bool:
         box = self.container_under(name, position, row)
         return box is not None and position[2] < self._rim(box, row)
+
+    def is_aloft(self, name: str, position: Array, row: int) -> bool:
+        poses = {other: Pose(point(path[row])) for other, path in self.rough.items()} | {
+            name: Pose(point(position))
+        }
+        return bool(position[2] - dropped(name, poses, self.task).position[2] > MOVED)
 
     def pick_up(self, name: str, position: Array, rows: slice) -> int | None:
         """The row at which the hand had the object, in its first stop within reach of it."""
@@ -72,13 +86,14 @@ class Surroundings:
 
     def drop(self, name: str, carried: Array, first: int) -> int | None:
         """The row at which a carried object was most likely let go over a container."""
-        rows = slice(first, first + len(carried))
-        stops = [
-            (self._letting_go(box, carried[start, 2], first + start, first + stop), first + start)
-            for box, over in self._over(name, carried, rows).items()
-            for start, stop in spans(over & (self.hand_speed[rows] < PAUSE))
-        ]
-        return max(stops)[1] if stops else None
+        rows, stops = slice(first, first + len(carried)), []
+        for box, over in self._over(name, carried, rows).items():
+            for start, stop in spans(over & self.stopped[rows]):
+                lost_here = bool(over[:stop].all())
+                stops.append(
+                    (lost_here, self._letting_go(box, carried[start, 2], first + start, first + stop), start)
+                )
+        return first + max(stops)[2] if stops else None
 
     def fall(self, name: str, position: Array, row: int) -> Array:
         """The path from over a container to its floor."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from ilbert_core.task import Task
 from ilbert_core.tracks import Array
-from ilbert_learning.segmentation.hidden import ON_TARGET, PAUSE, Surroundings, goes_with
+from ilbert_learning.segmentation.hidden import FALL_ROWS, ON_TARGET, TURNING, Surroundings, goes_with
 from ilbert_learning.segmentation.sightings import (
     IN_HAND,
     JUMP,
@@ -68,7 +68,7 @@ def _handled(name: str, world: Surroundings) -> Mask:
     seen, hand = world.seen.objects[name], world.seen.hand
     handled = moving(seen) & goes_with(world.rough[name], hand)
     for start, stop in spans(~known(seen)):
-        if start and stop - start > PERSISTS * RATE and length(seen[start - 1] - hand[start]) < IN_HAND:
+        if start and stop - start > 2 * BRIEF and length(seen[start - 1] - hand[start]) < IN_HAND:
             gone = stop == len(seen) or length(seen[stop] - seen[start - 1]) > SAME_SPOT
             handled[start] |= gone and not world.is_inside(name, seen[start - 1], start)
     return handled
@@ -115,37 +115,52 @@ class _Trail:
     def _bridge(self, start: int, stop: int) -> bool:
         """Fill the rows up to a run of sightings, or say that the run is not to be believed."""
         there = self._seen[start]
-        if length(there - self.path[self._last]) < SAME_SPOT and not self._taken_along(start):
+        if length(there - self.path[self._last]) < SAME_SPOT:
             return True
-        real = self._in_hand[start:stop].sum() >= 2 or self._world.is_inside(self._name, there, start)
-        if not real and any(length(there - ghost) < SAME_SPOT for ghost in self._ghosts):
+        handled = self._in_hand[start:stop].sum() >= BRIEF
+        if not handled and any(length(there - ghost) < SAME_SPOT for ghost in self._ghosts):
             return False
-        if self._carried_to(start, real):
+        if self._hand_is_free_until() < start - BRIEF:
+            self._vanish(start)
+        box = self._container_entered(start)
+        lies_in = self._world.is_inside(self._name, there, start)
+        as_expected = lies_in and box == self._world.container_under(self._name, there, start)
+        if (
+            as_expected
+            and not handled
+            and self._world.is_inside(self._name, self.path[self._last], self._last)
+        ):
+            return bool(there[2] < self.path[self._last, 2] and start - self._last <= FALL_ROWS)
+        if self._carried_to(start, handled or as_expected, dropped=box is None):
             return True
-        if real or self._fell_to(start) or self._stays_at(start):
+        if handled or as_expected or (box is None and (self._fell_to(start) or self._stays_at(start))):
             self.path[start - 1] = self.path[self._last]
             return True
         self._ghosts = [*self._ghosts[-7:], there]
         return False
 
-    def _taken_along(self, start: int) -> bool:
-        """Whether the object was in the hand as it went out of sight, and the hand then went far."""
-        away = length(self._hand[self._last : start + 1] - self._hand[self._last]).max()
-        return bool(away > JUMP and self._in_hand[max(0, self._last - 1)] and self._in_hand[start])
+    def _container_entered(self, stop: int) -> str | None:
+        """The container that the object is in by row `stop`, if nothing more is seen of it."""
+        name, world, last = self._name, self._world, self._last
+        if (first := self._pick_up(stop + 1)) is not None and not world.is_inside(
+            name, self.path[last], last
+        ):
+            carried = self._carried(first, stop + 1)
+            if (row := world.drop(name, carried, first)) is not None:
+                return world.container_under(name, carried[row - first], row)
+        return world.container_under(name, self.path[last], last)
 
-    def _carried_to(self, start: int, real: bool) -> bool:
+    def _carried_to(self, start: int, believed: bool, dropped: bool) -> bool:
         """Let the object follow the hand to where it turns up, if the hand's path accounts for that."""
-        if self._hand_is_free_until() < start - BRIEF:
-            self._vanish(start)
         if (first := self._pick_up(start + 1)) is None:
             return False
         carried = self._carried(first, start + 1)
         last, miss = self._world.put_down(carried, first, self._seen[start])
         error = self._seen[start] - carried[last - first]
         set_down = length(error) < ON_TARGET and (
-            self._world.hand_speed[last] < 2 * PAUSE or start - last < BRIEF
+            self._world.hand_speed[last] < TURNING or start - last < BRIEF
         )
-        if not (real or set_down or (miss < ON_TARGET and not self._over_container(first, carried))):
+        if not (set_down or (dropped and miss < ON_TARGET) or (believed and miss < IN_HAND)):
             return False
         error[2] *= error[2] > -ON_TARGET  # a longer way down is a fall, after the hand let go
         self.path[self._last : first] = self.path[self._last]
@@ -155,25 +170,12 @@ class _Trail:
         self.path[last + BRIEF : start] = self._seen[start]
         return True
 
-    def _over_container(self, first: int, carried: Array) -> bool:
-        name, world = self._name, self._world
-        return (
-            bool(world.container_under(name, carried[0], first))
-            or world.drop(name, carried, first) is not None
-        )
-
     def _fell_to(self, start: int) -> bool:
         way = self._seen[start] - self.path[self._last]
-        inside = self._world.container_under(self._name, self.path[self._last], self._last)
-        return bool(way[2] < 0 and length(way[:2]) < JUMP - way[2] / 2 and not inside)
+        return bool(way[2] < 0 and length(way[:2]) < JUMP - way[2] / 2)
 
     def _stays_at(self, start: int) -> bool:
-        """A jump that no hand caused is believed if it lasts, unless the object had gone into a container."""
-        if self._world.container_under(self._name, self.path[self._last], self._last):
-            return False
-        first = self._pick_up(start + 1)
-        if first is not None and self._over_container(first, self._carried(first, start + 1)):
-            return False
+        """A jump that no hand caused is a move only if it lasts."""
         later = self._seen[start : start + int(10 * PERSISTS * RATE)]
         returns = (length(later - self.path[self._last]) < SAME_SPOT).sum() > BRIEF
         return self._share_seen_at(start) > 0.6 and not returns
@@ -202,14 +204,13 @@ class _Trail:
             self._last += len(fall) - 1
 
     def _let_go(self, first: int, carried: Array) -> int | None:
-        held = self._was_held()
-        if not held and self._is_covered():
+        if self._is_covered():
             return None
-        if (row := self._world.drop(self._name, carried, first)) is not None or not held:
+        if (row := self._world.drop(self._name, carried, first)) is not None or not self._was_held():
             return row
         if self._world.container_under(self._name, carried[0], first):
             return None
-        stopped = self._world.hand_speed[first : first + len(carried)] < PAUSE
+        stopped = self._world.stopped[first : first + len(carried)]
         height = np.where(stopped, carried[:, 2], np.inf)
         return first + int(np.argmax(height < height.min() + MOVED / 3)) if stopped.any() else None
 
@@ -226,15 +227,30 @@ class _Trail:
             self.path[:start] = backwards.path[::-1][:start]
 
     def _pick_up(self, stop: int) -> int | None:
+        """The row from which the object is in the hand, if it is by row `stop`."""
+        if self._was_falling():
+            return None
         if self._was_held():
             return self._last
         return self._world.pick_up(self._name, self.path[self._last], slice(self._last, stop))
+
+    def _was_falling(self) -> bool:
+        rows = slice(max(0, self._last - FALL_ROWS), self._last + 1)
+        height, below_hand = self.path[rows, 2], self._hand[rows, 2] - self.path[rows, 2]
+        fallen = min(np.nanmax(height) - height[-1], below_hand[-1] - np.nanmin(below_hand))
+        return bool(self.sighted[self._last] and fallen > MOVED)
 
     def _carried(self, first: int, stop: int) -> Array:
         return np.asarray(self.path[self._last] + self._hand[first:stop] - self._hand[first])
 
     def _was_held(self) -> bool:
-        return bool(self.sighted[self._last] and self._in_hand[max(0, self._last - 2) : self._last + 1].any())
+        """Whether it was last seen moving with the hand, or in the air beside it."""
+        last, here = self._last, self.path[self._last]
+        if not self.sighted[last] or length(here - self._hand[last]) > IN_HAND + MOVED:
+            return False
+        return bool(self._in_hand[max(0, last - 2) : last + 1].any()) or self._world.is_aloft(
+            self._name, here, last
+        )
 
     def _is_resting(self, row: int) -> bool:
         """Seen lying still inside a container, perhaps on something else."""

@@ -1,7 +1,7 @@
 """Checks of a decoded sequence that need more than one object, or more than a window."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -12,27 +12,42 @@ from ilbert_core.task import Task
 from ilbert_learning.segmentation.decoding import Span
 from ilbert_learning.segmentation.hidden import PAUSE
 from ilbert_learning.segmentation.permanence import Beliefs
-from ilbert_learning.segmentation.sightings import MOVED, RATE, length, speed
+from ilbert_learning.segmentation.sightings import MOVED, RATE, length, spans, speed
 from ilbert_learning.segmentation.windows import TOUCH
 
 SETTLING = int(0.5 * RATE)  # rows after a release by which the object has come to rest
 LEAD_IN = int(0.25 * RATE)  # rows; a shorter stillness at the start of a take is the reach beginning
 
 
-def reviewed(spans: list[Span], beliefs: Beliefs, task: Task) -> list[Span]:
-    """Drop what moved nothing, and give a carry to the object that was held, not to one that rode on it."""
+def reviewed(decoded: list[Span], beliefs: Beliefs, task: Task) -> list[Span]:
+    """Drop what moved nothing, give a carry to what was held and not to its rider, and join paused carries."""
     kept: list[Span] = []
-    for steps in _attempts(spans):
+    for steps in _attempts(decoded):
         name = steps[0].object
         if name and Verb.CARRY in [step.verb for step in steps]:
             name = _held(name, steps, beliefs, task)
-        elif name and not _arrives(name, steps[-1], beliefs, task):
-            name = None
+        elif name:
+            kept += _given_up(name, steps[0].start, beliefs, task)
+            break
         kept += [step._replace(verb=step.verb if name else Verb.IDLE, object=name) for step in steps]
-    if len(kept) > 1 and kept[0].stop <= LEAD_IN and (kept[0].verb, kept[1].verb) == (Verb.IDLE, Verb.REACH):
+    if kept[0].stop <= LEAD_IN and [span.verb for span in kept[:2]] == [Verb.IDLE, Verb.REACH]:
         kept[0] = kept[0]._replace(verb=Verb.REACH, object=kept[1].object)
+    carries = [index for index, span in enumerate(kept) if span.verb is Verb.CARRY]
+    for one, other in pairwise(carries):
+        if _never_let_go(kept[one], kept[other], beliefs):
+            kept[one:other] = [
+                kept[one]._replace(start=span.start, stop=span.stop) for span in kept[one:other]
+            ]
     runs = (list(run) for _, run in groupby(kept, key=lambda span: span[:2]))
     return [run[0]._replace(stop=run[-1].stop) for run in runs]
+
+
+def _never_let_go(one: Span, other: Span, beliefs: Beliefs) -> bool:
+    if one.object != other.object:
+        return False
+    rows = slice(one.stop - 1, other.start + 1)
+    grip = beliefs.hand[rows] - beliefs.paths[str(one.object)][rows]
+    return bool(np.quantile(length(grip - np.median(grip, axis=0)), 0.9) < MOVED)
 
 
 def base_of(name: str, poses: dict[str, Pose], task: Task) -> str | None:
@@ -40,10 +55,10 @@ def base_of(name: str, poses: dict[str, Pose], task: Task) -> str | None:
     return container_of(name, poses, task) or support_of(name, poses, task)
 
 
-def _attempts(spans: list[Span]) -> Iterator[list[Span]]:
+def _attempts(decoded: list[Span]) -> Iterator[list[Span]]:
     """The steps of each transfer together, and each idle span alone."""
-    steps = [spans[0]]
-    for span in spans[1:]:
+    steps = [decoded[0]]
+    for span in decoded[1:]:
         last = steps[-1]
         if not (
             span.object
@@ -84,13 +99,17 @@ def _went_too(base: str, rider: str, first: int, last: int, beliefs: Beliefs, ta
     return abs(floating - task.objects[base].height) < RESTING
 
 
-def _arrives(name: str, step: Span, beliefs: Beliefs, task: Task) -> bool:
-    """Whether a reach that grasps nothing ends with the hand stopped at the object."""
-    rows = slice(step.start, step.stop + SETTLING)
-    distance = length(beliefs.hand[rows] - beliefs.paths[name][rows] - (0, 0, task.objects[name].grip_height))
-    return bool(
-        ((distance < TOUCH + task.objects[name].width / 2) & (speed(beliefs.hand[rows]) < PAUSE)).any()
-    )
+def _given_up(name: str, start: int, beliefs: Beliefs, task: Task) -> list[Span]:
+    """The end of a take whose last reach grasps nothing: it is a reach if the hand stops at the object."""
+    shape, hand, end = task.objects[name], beliefs.hand[start:], len(beliefs.time)
+    near = length(hand - beliefs.paths[name][start:] - (0, 0, shape.grip_height)) < TOUCH + shape.width / 2
+    stops = spans(near & (speed(hand) < PAUSE) & beliefs.sighted[name][start:].any())
+    stop = start + stops[-1][1] if stops and not near[0] else start
+    return [
+        span
+        for span in (Span(Verb.REACH, name, start, stop), Span(Verb.IDLE, None, stop, end))
+        if span.stop > span.start
+    ]
 
 
 def _poses(beliefs: Beliefs, row: int) -> dict[str, Pose]:

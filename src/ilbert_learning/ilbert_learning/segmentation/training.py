@@ -69,8 +69,10 @@ def balanced(examples: Examples, per_class: int = PER_CLASS, seed: int = 0) -> E
     return _drawn(examples, count, np.random.default_rng(seed), exactly=True)
 
 
-def fit(examples: Examples, kind: Kind = "svm", per_class: int = PER_CLASS) -> Fitted:
-    if missing := [verb for index, verb in enumerate(CLASSES) if index not in examples.classes]:
+def fit(
+    examples: Examples, kind: Kind = "svm", per_class: int = PER_CLASS, names: Sequence[str] = CLASSES
+) -> Fitted:
+    if missing := [name for index, name in enumerate(names) if index not in examples.classes]:
         raise BadInput(
             f"no frame is labelled {' or '.join(missing)}. A classifier needs examples of every verb"
         )
@@ -80,8 +82,15 @@ def fit(examples: Examples, kind: Kind = "svm", per_class: int = PER_CLASS) -> F
     return _forest(sample) if kind == "forest" else _perceptron(sample)
 
 
+def adapted(own: Examples, generated: Examples) -> Examples:
+    """A lab's own examples, given as much weight as the generated ones that fill in what they lack."""
+    rng, half = np.random.default_rng(0), PER_CLASS // 2
+    return joined(_drawn(each, half, rng, exactly=True) for each in (own, generated))
+
+
 def _drawn(examples: Examples, count: int, rng: np.random.Generator, exactly: bool) -> Examples:
-    shuffled = [rng.permutation(np.flatnonzero(examples.classes == index)) for index in range(len(CLASSES))]
+    classes = range(max(1, examples.classes.max() + 1))
+    shuffled = [rng.permutation(np.flatnonzero(examples.classes == index)) for index in classes]
     rows = np.concatenate(
         [np.resize(each, count) if exactly and len(each) else each[:count] for each in shuffled]
     )

@@ -17,10 +17,10 @@ MOST_FLAWS = 3
 UNFINISHED = 0.15  # the share of takes that end with a reach
 
 
-def curriculum(takes: int = TAKES) -> Iterator[tuple[Task, Tracks]]:
+def takes(count: int) -> Iterator[tuple[Task, Tracks]]:
     """One take from each of many teachers, usual and unusual, over the shipped jobs and a ledge."""
     jobs = [*map(Job.shipped, SHIPPED), *_ledge_jobs()]
-    for seed in range(FIRST_SEED, FIRST_SEED + takes):
+    for seed in range(FIRST_SEED, FIRST_SEED + count):
         rng = np.random.default_rng(seed)
         job = jobs[seed % len(jobs)]
         teacher = Teacher.with_flaws(seed, int(rng.integers(MOST_FLAWS + 1)), tuple(Flaw), rng.random() < 0.7)

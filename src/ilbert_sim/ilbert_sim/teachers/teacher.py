@@ -28,7 +28,7 @@ class Performance:
 
 @dataclass(frozen=True)
 class Teacher:
-    """The seed fixes everything. An `unusual` teacher has any hand size, grip, frame rate, clock and noise."""
+    """The seed fixes everything. An `unusual` teacher has any hand, grip, frame rate, clock and noise."""
 
     seed: int
     flaws: Collection[Flaw] = ()
