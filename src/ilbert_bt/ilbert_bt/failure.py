@@ -15,3 +15,4 @@ class Failure:
     violations: tuple[Violation, ...] = ()
     reason: str = ""  # plain words, where no condition is to blame
     unseen: tuple[str, ...] = ()
+    cycling: bool = False  # nothing failed, but the same action kept coming round

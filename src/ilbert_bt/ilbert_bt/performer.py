@@ -112,7 +112,8 @@ class Performer:
         if not resumed:
             self._starts[action] += not arm.halted
             if self._starts[action] > MOST_STARTS:
-                self._give_up(action, address, f"I have started it {MOST_STARTS} times and keep going round.")
+                reason = f"I have started it {MOST_STARTS} times and keep going round."
+                self.failure = Failure(Topic.STUCK, action, address, reason=reason, cycling=True)
                 return
             self.started.append(action)
         self.step = Step(action, address, world)

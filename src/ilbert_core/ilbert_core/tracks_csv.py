@@ -96,8 +96,8 @@ def _find_header(path: Path, lines: io.StringIO) -> tuple[int, str, list[str]]:
         if version := re.match(r"#\s*ilbert tracks (\d+)", line):
             require_version(path, int(version[1]), VERSION)
         for delimiter in ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            header = [_heading(cell.removeprefix("#")) for cell in cells]
+            cells = next(csv.reader([line.lstrip("#")], delimiter=delimiter, skipinitialspace=True), [])
+            header = [_heading(cell) for cell in cells]
             if sum(key.endswith(("_x", "_y", "_z")) for key in header) >= len(POSITION):
                 return number, delimiter, header
     raise BadInput(f"{path}: no header row with the columns time, wrist_x, wrist_y, wrist_z and so on")

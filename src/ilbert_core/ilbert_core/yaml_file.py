@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
 
 from ilbert_core.errors import BadInput, choices
 from ilbert_core.text_file import read_text
@@ -27,7 +28,8 @@ class Strict(BaseModel):
             return given
         for key in given:
             if key not in cls.model_fields:
-                raise ValueError(f"unknown key '{key}'; {choices(key, cls.model_fields)}")
+                context = {"hint": choices(key, cls.model_fields), "key": str(key)}
+                raise PydanticCustomError("unknown_key", "unknown key '{key}'; {hint}", context)
         # `events:` with nothing after it means the default, as it does to the person who wrote it.
         return {key: value for key, value in given.items() if value is not None}
 
@@ -53,7 +55,8 @@ def read_yaml(path: Path, model: type[Model]) -> Model:
     try:
         return model.model_validate(document)
     except ValidationError as error:
-        line = _line_of(root, error.errors()[0]["loc"])
+        first = error.errors()[0]
+        line = _line_of(root, (*first["loc"], first.get("ctx", {}).get("key", "")))
         raise BadInput(f"{path}, line {line}: {explain(error)}") from error
 
 

@@ -22,7 +22,8 @@ Interruption = Callable[[KinematicRobot, Action], None]  # called in the middle 
 class End(Enum):
     DONE = auto()
     ASKS = auto()
-    STUCK = auto()  # it cycles, or a step keeps failing
+    STUCK = auto()  # a step keeps failing, or there is no room for it
+    CYCLES = auto()
     FALSE_DONE = auto()
 
 
@@ -34,7 +35,7 @@ class Trial:
 
     @property
     def wrong(self) -> bool:
-        return self.end in (End.STUCK, End.FALSE_DONE)
+        return self.end in (End.STUCK, End.CYCLES, End.FALSE_DONE)
 
 
 def try_out(skill: Skill, world: WorldState, interruption: Interruption | None = None) -> Trial:
@@ -57,7 +58,8 @@ def try_out(skill: Skill, world: WorldState, interruption: Interruption | None =
         return Trial(End.DONE, "", actions)
     trying = action_words(failure.action, skill)
     if failure.topic is Topic.STUCK:
-        return Trial(End.STUCK, f"I could not {trying}. {failure.reason.rstrip('.')}", actions)
+        end = End.CYCLES if failure.cycling else End.STUCK
+        return Trial(end, f"I could not {trying}. {failure.reason.rstrip('.')}", actions)
     cause = violation_words(failure.violations[0], skill) if failure.violations else failure.reason
     return Trial(End.ASKS, f"I would have to ask before I {trying}, because {cause}", actions)
 
@@ -91,7 +93,7 @@ def require_working(skill: Skill) -> None:
     """Refuse a tree that does not finish what it was shown, or that an interruption sends wrong."""
     shown = {f"the scene of {each.name}" for each in skill.demonstrations}
     for name, trial in trials(skill).items():
-        if trial.wrong or (name in shown and trial.end is not End.DONE):
+        if trial.end in (End.CYCLES, End.FALSE_DONE) or (name in shown and trial.end is not End.DONE):
             raise Refused(f"the tree would not work in {name}: {trial.why}")
 
 

@@ -12,6 +12,7 @@ from ilbert_core.task import Task
 from ilbert_learning.rehearsal import Occurrence
 
 TOLERANCE = 0.015  # m past the largest "together" value that was seen
+DIGITS = 4  # a tenth of a millimetre, so that a stored skill reads well
 NOT_HELD, HELD = Range(0.0, HELD_BORDER), Range(HELD_BORDER, 1.0)
 
 
@@ -59,11 +60,13 @@ def _range(feature: Feature, values: list[float], task: Task, places: Mapping[st
         return None
     if feature.kind == "held":
         return HELD if True in sides else NOT_HELD
-    limit = border(feature, task, places)
+    limit = round(border(feature, task, places), DIGITS)
     if False in sides:
         return Range(limit, FAR)
     # Anywhere in a container is in it, and a place's radius was itself learned.
-    return Range(0.0, limit if feature.kind in ("in", "at") else min(max(values) + TOLERANCE, limit))
+    return Range(
+        0.0, limit if feature.kind in ("in", "at") else min(round(max(values) + TOLERANCE, DIGITS), limit)
+    )
 
 
 def _is_an_aim(feature: Feature, end: Range, action: Action) -> bool:

@@ -29,6 +29,7 @@ def command(
     from ilbert_bringup.teaching import by_name, read_takes
     from ilbert_core.store import Change, SkillFolder
     from ilbert_core.task import read_task
+    from ilbert_core.words import listed
     from ilbert_learning.learn import learn
     from ilbert_learning.segmentation import read_classifier
 
@@ -39,7 +40,7 @@ def command(
     task = read_task(task_file)
     takes = read_takes(recordings, task)
     skill = learn(task, takes, method.value, read_classifier(classifier) if classifier else None)
-    change = Change(f"Learned from {len(skill.demonstrations)} demonstrations")
+    change = Change(f"Learned from {listed(path.name for path in recordings)}")
     (folder.commit if replacing else folder.create)(skill, change, by_name(takes))
     sources = {take.name: take.tracks.source for take in takes}
     left_out = {sources[each.name]: each.left_out for each in skill.demonstrations if each.left_out}

@@ -1,0 +1,114 @@
+import json
+import multiprocessing
+import os
+import resource
+import signal
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from ilbert_core import skill_file
+from ilbert_core.errors import BadInput
+from ilbert_core.geometry import Pose
+from ilbert_core.store import Change, SkillFolder
+from ilbert_core.tree import walk
+
+SAMPLE = SkillFolder(Path(__file__).parents[1] / "samples" / "skill_v1")
+processes = multiprocessing.get_context("fork")
+
+
+def with_case(skill, x):
+    return replace(skill, cases=(*skill.cases, {"trash": Pose((x, 0.0, 0.055))}))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = SkillFolder(tmp_path / "skill")
+    folder.create(SAMPLE.read(), Change("Learned"), {})
+    return folder
+
+
+def test_a_skill_of_format_1_opens_whole():
+    skill = SAMPLE.read()
+    assert [str(action) for action in skill.deliveries] == ["release trash in trashcan"]
+    assert (len(skill.actions), len(list(walk(skill.tree))), len(SAMPLE.read(1).actions)) == (8, 42, 4)
+    assert [change.summary.split()[0] for change in SAMPLE.history().values()] == ["Learned", "Extended"]
+    for demonstration in skill.demonstrations:
+        tracks = SAMPLE.recording(demonstration.name)
+        assert tracks.points["trash"][0] == pytest.approx(demonstration.start["trash"].position, abs=0.01)
+    assert skill_file.loads(skill_file.dumps(skill)) == skill
+
+
+def test_undo_walks_back_through_changes_and_loses_no_version(folder):
+    for x in (0.1, 0.2):
+        folder.commit(with_case(folder.read(), x), Change(f"Case {x}"))
+    folder.undo()
+    folder.commit(with_case(folder.read(), 0.3), Change("Case 0.3"))
+    seen = []
+    while folder.undoable():
+        folder.undo()
+        seen.append([case["trash"].position[0] for case in folder.read().cases])
+    assert seen == [[0.1], []]
+    assert len(folder.read(3).cases) == 2
+    with pytest.raises(BadInput, match="nothing to undo"):
+        folder.undo()
+
+
+def test_nothing_is_created_over_a_skill_or_other_files(folder, tmp_path):
+    with pytest.raises(BadInput, match="a skill is already there"):
+        folder.create(folder.read(), Change("Again"), {})
+    with pytest.raises(BadInput, match="neither empty nor a skill"):
+        SkillFolder(tmp_path).create(folder.read(), Change("Again"), {})
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [("format", 2, "newer release"), ("tree", {"act": "fly trash"}, "fly trash"), ("goal", [], "no goal")],
+)
+def test_a_newer_or_damaged_skill_is_refused_by_name_and_not_built_on(folder, key, value, message):
+    skill, file = folder.read(), folder.path / "versions" / "0001.json"
+    file.write_text(json.dumps(json.loads(file.read_text()) | {key: value}))
+    with pytest.raises(BadInput, match=f"0001.json.*{message}"):
+        folder.commit(skill, Change("Repaired"))
+    assert folder.versions() == [1]
+
+
+def add_cases(path, xs):
+    folder = SkillFolder(path)
+    for x in xs:
+        with folder.locked():
+            folder.commit(with_case(folder.read(), x), Change("Case"))
+
+
+def test_two_writers_lose_none_of_each_others_changes(folder):
+    writers = [processes.Process(target=add_cases, args=(folder.path, range(n, 10, 2))) for n in (0, 1)]
+    for writer in writers:
+        writer.start()
+    for writer in writers:
+        writer.join()
+    assert sorted(case["trash"].position[0] for case in folder.read().cases) == list(range(10))
+
+
+def die_at_flush(path, count):
+    flushes = iter(range(count, -1, -1))
+    os.fsync = lambda _: next(flushes) or os.kill(os.getpid(), signal.SIGKILL)
+    add_cases(path, [1.0])
+
+
+def fill_the_disk(path, _):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+    add_cases(path, [1.0])
+
+
+@pytest.mark.parametrize(
+    ("accident", "when", "cases"), [(die_at_flush, 0, 0), (die_at_flush, 1, 1), (fill_the_disk, 0, 0)]
+)
+def test_a_kill_or_a_full_disk_leaves_a_whole_version_and_no_lock(folder, accident, when, cases):
+    writer = processes.Process(target=accident, args=(folder.path, when))
+    writer.start()
+    writer.join()
+    assert writer.exitcode != 0
+    assert len(folder.read().cases) == cases
+    add_cases(folder.path, [2.0])
+    assert len(folder.read().cases) == cases + 1
