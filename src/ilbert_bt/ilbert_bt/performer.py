@@ -100,7 +100,8 @@ class Performer:
         self._failures.clear()
 
     def _changes(self, action: Action, feature: Feature, world: WorldState) -> bool:
-        if action.verb is Verb.RELEASE and action.object in feature.objects and self.skill.method == "ours":
+        if action.verb is Verb.RELEASE:
+            # Until the fingers open it has changed nothing; after that, the arm has only to withdraw.
             return world.held != action.object
         return action in self.skill.actions and feature in self.skill.actions[action].post
 

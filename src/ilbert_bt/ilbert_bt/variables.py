@@ -2,7 +2,7 @@
 
 import math
 
-from ilbert_core.behaviours import NEAR_SCALE, UNSEEN_SCALE, CellVariables
+from ilbert_core.behaviours import CLOSING_SCALE, NEAR_SCALE, UNSEEN_SCALE, CellVariables
 from ilbert_core.relations import support_of
 from ilbert_core.world import WorldModel
 from ilbert_core.world_state import WorldState
@@ -10,7 +10,7 @@ from ilbert_core.world_state import WorldState
 
 def cell_variables(model: WorldModel, world: WorldState | None, *, working: bool) -> CellVariables:
     if world is None:
-        return CellVariables(float(working), 0.0, 0.0, 0.0, 0.0)
+        return CellVariables(float(working), 0.0, 0.0, 0.0, 0.0, 0.0)
     # Moving the arm would not bring these into view.
     covered = {support_of(name, world.objects, model.task) for name in world.objects if name != world.held}
     findable = [n for n in world.objects if n != world.held and n not in covered and not model.is_inside(n)]
@@ -23,4 +23,12 @@ def cell_variables(model: WorldModel, world: WorldState | None, *, working: bool
         near=max(0.0, 1 - distance / NEAR_SCALE),
         holding=float(world.held is not None),
         doubt=float(not model.doubted.isdisjoint(findable)),
+        closing=min(1.0, max(0.0, _closing_speed(model, world) / CLOSING_SCALE)),
     )
+
+
+def _closing_speed(model: WorldModel, world: WorldState) -> float:
+    if world.hand is None or world.hand.index == world.gripper.position:
+        return 0.0
+    towards = [there - here for there, here in zip(world.gripper.position, world.hand.index, strict=True)]
+    return sum(v * d for v, d in zip(model.hand_velocity, towards, strict=True)) / math.hypot(*towards)

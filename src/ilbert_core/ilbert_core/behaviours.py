@@ -4,6 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 UNSEEN_SCALE = 20.0  # s; as long as a whole job
+CLOSING_SCALE = 0.5  # m/s, a brisk reach
 NEAR_SCALE = 1.0  # m; a hand farther than this from the gripper is of no concern
 
 
@@ -22,3 +23,4 @@ class CellVariables(NamedTuple):
     near: float  # 1 - (a person's distance from the gripper) / NEAR_SCALE; 0 with nobody there
     holding: float  # 1 with a load
     doubt: float  # 1 when a hand has been near an object that has not been seen since
+    closing: float  # a hand's speed towards the gripper, over CLOSING_SCALE; 0 when still, leaving or absent

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from ilbert_core.actions import Action
 from ilbert_core.arm import ArmState
 from ilbert_core.belief import Belief
-from ilbert_core.geometry import Pose
+from ilbert_core.geometry import Point, Pose, point
 from ilbert_core.places import Place, let_go_pose
 from ilbert_core.relations import RESTING, container_of, dropped
 from ilbert_core.task import Task
@@ -16,6 +16,7 @@ from ilbert_core.world_state import WorldState
 IN_GRIP = 0.06  # m from the fingertips to an object's grip point, within which it is what they hold
 AT_HAND = 0.15  # m beyond an object's own half-width, within which a hand may be moving it
 STALE = 2.0  # s; longer than any gap in tracking
+HAND_SMOOTHING = 0.2  # s over which its velocity is averaged
 HAND_MEMORY = 0.5  # s; a hand that the tracker drops for a few frames is still there
 
 
@@ -25,6 +26,7 @@ class WorldModel:
         self.absent: set[str] = set()  # objects that need not be found
         self.vouched: set[str] = set()  # unseen, but a person has said where they are
         self.doubted: set[str] = set()  # a hand has been at them since they were last seen
+        self.hand_velocity: Point = (0.0, 0.0, 0.0)  # of a person's index finger
         self.arm: ArmState | None = None
         self.watched = 0.0  # seconds of frames so far
         self._beliefs = {name: Belief() for name in task.objects}
@@ -41,7 +43,7 @@ class WorldModel:
             self.watched += max(0.0, frame.time - self._time)
         self._time = frame.time
         if frame.hand and all(map(math.isfinite, frame.hand.index + frame.hand.wrist)):
-            self._hand, self._hand_at = frame.hand, frame.time
+            self._follow_hand(frame.hand, frame.time)
         elif abs(frame.time - self._hand_at) > HAND_MEMORY:
             self._hand = None
         for name, belief in self._beliefs.items():
@@ -138,6 +140,16 @@ class WorldModel:
 
     def _poses(self) -> dict[str, Pose]:
         return {name: belief.pose for name, belief in self._beliefs.items() if belief.pose}
+
+    def _follow_hand(self, hand: Hand, time: float) -> None:
+        elapsed = time - self._hand_at
+        if self._hand and 0 < elapsed <= HAND_MEMORY:
+            share = min(1.0, elapsed / HAND_SMOOTHING)
+            steps = zip(self.hand_velocity, hand.index, self._hand.index, strict=True)
+            self.hand_velocity = point(v + share * ((new - old) / elapsed - v) for v, new, old in steps)
+        else:
+            self.hand_velocity = (0.0, 0.0, 0.0)
+        self._hand, self._hand_at = hand, time
 
     def _handled(self, name: str, pose: Pose) -> bool:
         reach = AT_HAND + self.task.objects[name].width / 2
