@@ -26,7 +26,8 @@ def write_classifier(classifier: Fitted, path: Path) -> None:
         np.savez_compressed(file, version=VERSION, features=FEATURES, kind=kind, **arrays)
 
 
-def read_classifier(path: Path) -> Fitted:
+def read_classifier(path: Path, shape: tuple[int, int] = (WIDTH, len(CLASSES))) -> Fitted:
+    """`shape` is how many values it must take in a window, and how many classes it must score."""
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
@@ -37,7 +38,7 @@ def read_classifier(path: Path) -> Fitted:
                 raise BadInput(f"{path}: fitted to the features of another release. Run `ilbert train` again")
             made = KINDS[arrays["kind"].item()]
             classifier = made(**{field.name: arrays[field.name] for field in fields(made)})
-        _check(classifier)
+        _check(classifier, *shape)
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror or 'damaged'}") from error
     except (
@@ -64,9 +65,9 @@ def lab_classifier(skills_folder: Path) -> Fitted:
     return read_classifier(skills_folder / NAME) if (skills_folder / NAME).exists() else default_classifier()
 
 
-def _check(classifier: Fitted) -> None:
+def _check(classifier: Fitted, width: int, classes: int) -> None:
     """Refuse arrays that do not fit together now, and not in the middle of a recording."""
     if not all(np.isfinite(getattr(classifier, field.name)).all() for field in fields(classifier)):
         raise ValueError("not finite")
-    if classifier.scores(np.zeros((2, WIDTH), dtype=np.float32)).shape != (2, len(CLASSES)):
+    if classifier.scores(np.zeros((2, width), dtype=np.float32)).shape != (2, classes):
         raise ValueError("wrong shape")

@@ -24,7 +24,7 @@ Figures = dict[str, dict[str, float]]
 def compare_classifiers(
     task: Task, teachers: Sequence[Sequence[Tracks]], each: Callable[..., Iterable[Any]] = map
 ) -> Figures:
-    """For each kind, means over the teachers, each of whose labelled takes is judged by the others' classifier.
+    """For each kind, means over the teachers; each one's takes are classified as the others' taught.
 
     `accuracy` and `f1` (macro, over actions) are of frames classified one by one, as in the paper.
     `accuracy_decoded` and `in_order` are after Viterbi. `each` is a `map`, which may run side by side.

@@ -25,7 +25,7 @@ class Span(NamedTuple):
 
 
 def viterbi(odds: Floats, names: list[str]) -> list[Span]:
-    """The likeliest sequence. `odds` is (rows, objects, TRANSFER), each against doing nothing to the object."""
+    """The likeliest sequence. `odds` is (rows, objects, TRANSFER), each against idle."""
     scores, into = _by_state(odds), _grammar(len(names)).T.copy()
     states = np.arange(len(into))
     best, came_from = into[:, 0] + scores[0], np.zeros(scores.shape, dtype=np.uint8)

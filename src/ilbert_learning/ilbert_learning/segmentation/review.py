@@ -20,7 +20,7 @@ LEAD_IN = int(0.25 * RATE)  # rows; a shorter stillness at the start of a take i
 
 
 def reviewed(decoded: list[Span], beliefs: Beliefs, task: Task) -> list[Span]:
-    """Drop what moved nothing, give a carry to what was held and not to its rider, and join paused carries."""
+    """Drop what moved nothing, tell what was held from what rode on it, and join paused carries."""
     kept: list[Span] = []
     for steps in _attempts(decoded):
         name = steps[0].object

@@ -1,9 +1,10 @@
 """How well found segments agree with a recording's labels."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ilbert_core.actions import Segment, Verb
 from ilbert_core.task import Task
@@ -16,15 +17,21 @@ BRIEF_VERBS = (Verb.GRASP, Verb.RELEASE)
 
 @dataclass(frozen=True)
 class Score:
-    in_order: bool  # every labelled action is found, in order, and each carry has its grasp and release
+    takes: int
+    in_order: int  # takes with just the labelled actions, in order, each carry with its grasp and release
     frames: int  # that have a label
     right: int
     exact: int  # right without the tolerance
 
 
+def total(scores: Iterable[Score]) -> Score:
+    return Score(*map(sum, zip(*map(astuple, scores), strict=True)))
+
+
 def score(found: Sequence[Segment], tracks: Tracks, task: Task) -> Score:
     labelled = labelled_segments(tracks, task)
-    truth, given = _per_frame(labelled, tracks), _per_frame(found, tracks)
+    truth, given = per_frame(labelled, tracks), per_frame(found, tracks)
+    truth[[not label.strip() for label in tracks.labels or ()]] = ""
     exact = right = truth == given
     for label, start, end in _where_brief_verbs_lie(labelled):
         right = right | (
@@ -32,7 +39,7 @@ def score(found: Sequence[Segment], tracks: Tracks, task: Task) -> Score:
         )
     counted = truth != ""
     in_order = [each.label for each in found if each.object] == _expected(labelled)
-    return Score(in_order, int(counted.sum()), int(right[counted].sum()), int(exact[counted].sum()))
+    return Score(1, int(in_order), int(counted.sum()), int(right[counted].sum()), int(exact[counted].sum()))
 
 
 def _expected(labelled: Sequence[Segment]) -> list[str]:
@@ -56,9 +63,10 @@ def _where_brief_verbs_lie(labelled: Sequence[Segment]) -> list[tuple[str, float
     return places
 
 
-def _per_frame(segments: Sequence[Segment], tracks: Tracks) -> np.typing.NDArray[np.object_]:
+def per_frame(segments: Sequence[Segment], tracks: Tracks) -> NDArray[np.object_]:
+    """Each frame's label; empty where no segment covers it."""
     labels = np.full(len(tracks), "", dtype=object)
     for each in segments:
         first, stop = np.searchsorted(tracks.time, (each.start, each.end))
-        labels[first:stop] = each.label
+        labels[first : stop + (each.end >= tracks.time[-1])] = each.label
     return labels

@@ -1,7 +1,7 @@
 """Fitting a classifier to labelled recordings. Only this module needs scikit-learn."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -101,10 +101,7 @@ def _svm(sample: Examples, calibration: Examples) -> CubicSvm:
     """A softmax over the pairwise decisions turns them into the probabilities that Viterbi needs."""
     svm = SVC(C=SOFTNESS, kernel="poly", degree=3, gamma=GAMMA, coef0=1.0, decision_function_shape="ovo")
     svm.fit(*sample)
-    owner, pairs = (
-        np.repeat(np.arange(len(CLASSES)), svm.n_support_),
-        list(combinations(range(len(CLASSES)), 2)),
-    )
+    owner, pairs = np.repeat(svm.classes_, svm.n_support_), combinations(svm.classes_, 2)
     dual = np.column_stack(
         [(owner == a) * svm.dual_coef_[b - 1] + (owner == b) * svm.dual_coef_[a] for a, b in pairs]
     )
