@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from ilbert_core.arm import Arm, ArmGoal, ArmState, Motion, Progress
+from ilbert_core.arm import Arm, ArmGoal, ArmState, Fault, Motion, Progress
 from ilbert_core.geometry import Pose
 from ilbert_core.world_state import WorldState
 
@@ -31,9 +31,9 @@ class Commands:
             progress = arm.progress if arm.goal == sent.id else Progress.RUNNING
             if progress is Progress.CANCELLED:
                 self._sent = None
-            if progress is not Progress.RUNNING:
-                return progress
-            if motion not in FOLLOWING or not _outdated(sent, target, world.objects):
+            hindered = progress is Progress.FAILED and arm.fault is not Fault.ROBOT
+            following = motion in FOLLOWING and (progress is Progress.RUNNING or hindered)
+            if not (following and _outdated(sent, target, world.objects)):
                 return progress
         self.drop()
         self._last_id = max(self._last_id, arm.goal) + 1

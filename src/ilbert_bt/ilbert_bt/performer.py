@@ -32,6 +32,7 @@ class Step:
     before: WorldState  # as it was when the action began to change it
     moving: float = 0.0  # seconds in which the guard let it move
     ended: float | None = None
+    hindered: float | None = None  # since when it cannot go on
 
 
 class Performer:
@@ -123,7 +124,8 @@ class Performer:
         action = step.action
         target = self._target(action, world if world.held or action.destination is None else step.before)
         if target is None:
-            self._give_up(action, step.address, f"There is no room for the {action.object} there.")
+            self._commands.drop()
+            self._hindered(step, world, f"There is no room for the {action.object} there.")
             return
         progress = self._commands.pursue(Motion(action.verb), action.object, target, world, arm)
         if progress is Progress.SUCCEEDED:
@@ -132,7 +134,15 @@ class Performer:
             self.missed = action.object
             self._try_again(step, f"the {action.object} was not between my fingers")
         elif progress is Progress.FAILED:
-            self._give_up(action, step.address, arm.reason or f"It is {arm.fault}.")
+            self._hindered(step, world, arm.reason or f"It is {arm.fault}.")
+        else:
+            step.hindered = None
+
+    def _hindered(self, step: Step, world: WorldState, reason: str) -> None:
+        """The arm may meet a change before it is believed, so give the tree time to find another way."""
+        step.hindered = world.time if step.hindered is None else step.hindered
+        if world.time - step.hindered >= SETTLING:
+            self._give_up(step.action, step.address, reason)
 
     def _target(self, action: Action, world: WorldState) -> Pose | None:
         if action.destination is None:
