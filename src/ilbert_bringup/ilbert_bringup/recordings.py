@@ -58,9 +58,7 @@ def _from_bag(path: Path, task: Task, watching: Watching | None) -> Tracks:
         )
     finally:
         if bag.damage:
-            note(
-                f"{bag.path}: the bag is cut off or damaged, so only its readable part is used ({bag.damage})."
-            )
+            note(bag.damage_remark)
 
 
 def _from_file(path: Path, task: Task, how: Watching) -> Tracks:

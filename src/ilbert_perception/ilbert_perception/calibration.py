@@ -1,6 +1,5 @@
 """The calibration file: where the camera is, and what tells that it still is."""
 
-import os
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +15,9 @@ from ilbert_core.yaml_file import Strict, read_yaml
 from ilbert_perception.transforms import pose_of, transform_of
 
 VERSION = 1
+# The two markers that belong to the cell are from a family that no task is likely to use up.
+CELL_DICTIONARY, GRIPPER_ID, REFERENCE_ID = "DICT_5X5_1000", 998, 999
+CELL_MARKER_SIZE = 0.07  # m
 
 
 class Reference(Strict):
@@ -63,7 +65,7 @@ class _Versioned(BaseModel):
 
 def default_path() -> Path:
     """Where `ilbert calibrate` writes, and everything else reads, unless told otherwise."""
-    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "ilbert", "calibration.yaml")
+    return Path.home() / "ilbert" / "calibration.yaml"
 
 
 def read_calibration(path: Path) -> Calibration:

@@ -61,10 +61,6 @@ class Pipeline:
         if pending:
             yield self._view(*pending)
 
-    def placed(self, markers: Markers) -> dict[int, Array]:
-        """Each marker's pose in the base frame."""
-        return {n: self.base_from_camera @ seen.camera_from_marker for n, seen in markers.sightings.items()}
-
     def close(self) -> None:
         self._hand_thread.shutdown(cancel_futures=True)
         self._hand.close()
@@ -77,7 +73,7 @@ class Pipeline:
 
     def _view(self, shot: Shot, finding: Future[Array | None]) -> View:
         markers = self.markers.see(shot)
-        objects = self._poses.of(self.placed(markers), self.markers.mounts)
+        objects = self._poses.of(markers.placed(self.base_from_camera), self.markers.mounts)
         intruders = self._intruders.find(shot, objects) if self._intruders else ()
         trouble = self._watch.trouble(shot) if self._watch else ""
         if self._intruders and (shot.depth[::16, ::16] > 0).mean() < BLIND:

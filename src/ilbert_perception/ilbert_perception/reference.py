@@ -16,7 +16,7 @@ HIDDEN = 30.0  # s for which it may stay covered: longer than the arm stays in o
 class Watch:
     def __init__(self, reference: Reference) -> None:
         self._id, self._corners = reference.id, np.array(reference.corners)
-        self._detector = Detector(reference.dictionary)
+        self._detector = Detector(reference.dictionary, [reference.id])
         self._confirmed: float | None = None  # when it was last seen in its place
         self._wrong_since: float | None = None
         self._moved = False

@@ -14,11 +14,10 @@ from ilbert_perception.mounts import nominal
 from ilbert_perception.objects.poses import ObjectPoses
 from ilbert_perception.pipeline import Pipeline
 from ilbert_perception.preview import previewed
-from ilbert_perception.remarks import remarks
+from ilbert_perception.remarks import Lasting, remarks
 from ilbert_perception.sources.video import Remark, Video
 
-NOTABLE = 0.05  # share of the frames in which depth must fail to be worth a remark
-MISPRINTED = 0.2  # share by which a marker's size must differ from the task's to be worth one
+MISPRINTED = 0.2  # share by which a marker's size must differ from the task's to be worth a remark
 
 
 def camera_of(video: Video, named: Path | None) -> Calibration:
@@ -44,13 +43,16 @@ def track(
     preview: Path | None = None,
 ) -> Tracks:
     """A row for every colour image. Only marker poses are kept on the way, so memory does not grow with it."""
-    rows, depthless = [], 0
+    rows, depthless, lasting = [], 0, Lasting()
     said: Counter[str] = Counter()
+    lasted: set[str] = set()
     with Pipeline(task, calibration, hand_model) as pipeline:
         views = pipeline.stream(video.shots)
         for view in previewed(views, task, preview) if preview else views:
-            rows.append((view.frame.time, view.frame.hand, pipeline.placed(view.markers)))
-            said.update(remarks(view, task))
+            rows.append((view.frame.time, view.frame.hand, view.markers.placed(pipeline.base_from_camera)))
+            found = remarks(view, task)
+            said.update(found)
+            lasted.update(lasting.among(found))
             depthless += not view.shot.depth[::16, ::16].any()
     if not rows:
         raise BadInput(f"{video.source}: has no picture that can be read")
@@ -63,7 +65,7 @@ def track(
             f"{video.source}: depth is missing in {depthless} of {len(rows)} frames, which count as unseen."
         )
     for words, count in said.items():
-        if "doubled" in words or count > NOTABLE * len(rows) + depthless:
+        if words in lasted or count == len(rows):
             remark(f"{video.source}, in {count} of {len(rows)} frames: {words}")
     for words in _misprinted(task, pipeline.markers.sizes):
         remark(f"{video.source}: {words}")

@@ -43,9 +43,18 @@ class Bag:
                 f"{self.path}: not a ROS 2 bag, or cut off before its first message: {self.damage}"
             )
 
+    @property
+    def damage_remark(self) -> str:
+        return (
+            f"{self.path}: the bag is cut off or damaged, so only its readable part is used ({self.damage})."
+        )
+
     def topics_of(self, *types: str) -> list[str]:
         """Those that have a message."""
         return sorted(topic for topic, channel in self._channels.items() if channel.type in types)
+
+    def type_of(self, topic: str) -> str:
+        return self._channels[topic].type
 
     def first(self, topic: str) -> Any:
         return next((message for _, _, message in self.messages([topic])), None)

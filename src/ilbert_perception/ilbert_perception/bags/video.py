@@ -14,7 +14,7 @@ from ilbert_perception.transforms import pose_of
 
 OPTICAL_FRAME = "ilbert_camera_optical"
 COLOUR, DEPTH, INFO = "video/colour/compressed", "video/depth/compressedDepth", "video/camera_info"
-POSE = "video/tf_static"
+POSE, STATIC = "video/pose", "/tf_static"  # one link, and the list of links in which a bag keeps it
 QUALITY = 92  # JPEG's; lower leaves ringing that moves a small marker's corners
 
 
@@ -26,21 +26,25 @@ def video_messages(types: Typestore, shot: Shot) -> dict[str, Any]:
     depth = np.append(np.zeros(DEPTH_HEADER.size, np.uint8), cv2.imencode(".png", millimetres)[1])
     image = types.types["sensor_msgs/msg/CompressedImage"]
     return {
-        INFO: _info(types, header, shot.lens),
+        INFO: info_message(types, shot.time, shot.lens),
         DEPTH: image(header, "16UC1; compressedDepth png", depth),
         COLOUR: image(header, "bgr8; jpeg compressed bgr8", colour.ravel()),
     }
 
 
 def pose_message(types: Typestore, time: float, base_from_camera: Array) -> Any:
+    """A `geometry_msgs/TransformStamped`."""
     made, (position, orientation) = types.types, pose_of(base_from_camera)
     transform = made["geometry_msgs/msg/Transform"](
         made["geometry_msgs/msg/Vector3"](*position), made["geometry_msgs/msg/Quaternion"](*orientation)
     )
-    link = made["geometry_msgs/msg/TransformStamped"](
+    return made["geometry_msgs/msg/TransformStamped"](
         _header(types, time, BASES[0]), OPTICAL_FRAME, transform
     )
-    return made["tf2_msgs/msg/TFMessage"]([link])
+
+
+def static_message(types: Typestore, link: Any) -> Any:
+    return types.types["tf2_msgs/msg/TFMessage"]([link])
 
 
 def _header(types: Typestore, time: float, frame: str) -> Any:
@@ -48,9 +52,9 @@ def _header(types: Typestore, time: float, frame: str) -> Any:
     return types.types["std_msgs/msg/Header"](stamp, frame)
 
 
-def _info(types: Typestore, header: Any, lens: Lens) -> Any:
+def info_message(types: Typestore, time: float, lens: Lens) -> Any:
     return types.types["sensor_msgs/msg/CameraInfo"](
-        header=header,
+        header=_header(types, time, OPTICAL_FRAME),
         height=lens.height,
         width=lens.width,
         distortion_model="rational_polynomial",

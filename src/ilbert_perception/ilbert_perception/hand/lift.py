@@ -1,7 +1,8 @@
 """From landmarks in the picture to the wrist and two fingertips in space.
 
-The pixel under a fingertip often shows the table behind it or the object before it. So the whole hand is placed
-first, and each finger is then walked from the palm outwards, taking depth only where it is near what is expected.
+The pixel under a fingertip often shows the table behind it or the object before it, and MediaPipe's own
+depths can be centimetres out. So every joint's depth is chosen at once: as near as may be to a reading close
+to its landmark, with every bone sloping much as MediaPipe has it. The hand is a tree, so the best is exact.
 """
 
 import numpy as np
@@ -10,20 +11,20 @@ from ilbert_core.tracks import Array
 from ilbert_perception.shot import Shot
 
 WRIST = 0
-FINGERS = ((1, 2, 3, 4), (5, 6, 7, 8))  # thumb and index, from the palm to the tip
-AGREEMENT = 0.03  # m between a reading and what MediaPipe's own depths lead us to expect
-FEWEST = 5  # landmarks that must agree on how far away the hand is
+FINGERS = np.arange(1, 21).reshape(5, 4)  # thumb first, each from the palm to the tip
+AGREEMENT = 0.03  # m between two landmarks' votes on how far away the hand is
+FEWEST = 5  # landmarks that must agree on that
+CANDIDATES = np.arange(-0.18, 0.18, 0.005, dtype=np.float32)  # m from there, at which a joint may be
 SEARCH = 0.014  # m round a landmark, a finger's width, in which its finger is sought
 UNDER_SKIN = np.array([0.015, 0.006, 0.006])  # m from the surface to the middle of the wrist and fingertips
-_DISC = (
-    np.array(
-        sorted(
-            ((x, y) for x in range(-4, 5) for y in range(-4, 5) if x * x + y * y <= 16), key=np.linalg.norm
-        )
-    )
-    / 4
-)
-NEAREST = 7  # fitting readings, the nearest to the landmark, of which the median is taken
+# Costs are squares of standard deviations.
+READING = 0.006  # m between a joint's skin and a reading of it
+SLOPE = np.array([0.03, 0.02, 0.015, 0.015])  # m by which MediaPipe mistakes the depth along each bone
+ASIDE = 1.0  # for a reading at the rim of the search
+HIDDEN = 1.5  # for a joint behind what its pixel shows
+UNSEEN = 6.0  # for a joint in front of it
+_AROUND = [(x, y) for x in range(-3, 4) for y in range(-3, 4) if x * x + y * y <= 9]
+_DISC = np.array(sorted(_AROUND, key=lambda at: at[0] ** 2 + at[1] ** 2)) / 3
 
 
 def lift(marks: Array, shot: Shot) -> Array | None:
@@ -32,16 +33,15 @@ def lift(marks: Array, shot: Shot) -> Array | None:
     distance = _wrist_distance(shot.depth_at(pixels), behind)
     if distance is None:
         return None
-    expected = distance * (1 + behind)
-    disc = _DISC * SEARCH * shot.lens.fx / distance
-    depths = [_measured(shot, pixels[WRIST] + disc, expected[WRIST])]
-    for finger in FINGERS:
-        correction = 0.0
-        for joint in finger:
-            correction = _measured(shot, pixels[joint] + disc, expected[joint] + correction) - expected[joint]
-        depths.append(expected[finger[-1]] + correction)
-    rays = shot.lens.rays(pixels[[WRIST, *(finger[-1] for finger in FINGERS)]])
-    return np.asarray(rays * (depths + UNDER_SKIN)[:, None])
+    discs = pixels[:, None] + _DISC * SEARCH * shot.lens.fx / distance
+    readings = shot.depth_at(discs.reshape(-1, 2)).reshape(len(marks), -1)
+    depths = distance * (1 + behind.mean()) + CANDIDATES
+    chosen = depths[_best_depths(_joint_costs(readings, depths), distance * behind)]
+    tracked = [WRIST, *FINGERS[:2, -1]]
+    for index, joint in enumerate(tracked):
+        fitting = readings[joint][np.abs(readings[joint] - chosen[index]) < READING * 1.5][:5]
+        chosen[index] = np.median(fitting) if len(fitting) else chosen[index]
+    return np.asarray(shot.lens.rays(pixels[tracked]) * (chosen + UNDER_SKIN)[:, None])
 
 
 def _wrist_distance(readings: Array, behind: Array) -> float | None:
@@ -50,11 +50,28 @@ def _wrist_distance(readings: Array, behind: Array) -> float | None:
     support = (np.abs(votes[:, None] - votes) < AGREEMENT).sum(axis=1)
     if support.max(initial=0) < FEWEST:
         return None
-    best = votes[np.argmax(support >= max(FEWEST, 0.7 * support.max()))]
-    return float(np.median(votes[np.abs(votes - best) < 1.5 * AGREEMENT]))
+    return float(votes[np.argmax(support >= max(FEWEST, 0.7 * support.max()))])
 
 
-def _measured(shot: Shot, disc: Array, expected: float) -> float:
-    readings = shot.depth_at(disc)
-    fitting = readings[np.abs(readings - expected) < AGREEMENT][:NEAREST]
-    return float(np.median(fitting)) if len(fitting) > NEAREST // 2 else float(expected)
+def _joint_costs(readings: Array, depths: Array) -> Array:
+    """(joint, depth)"""
+    misfit = ((readings.astype(np.float32)[..., None] - depths.astype(np.float32)) / READING) ** 2
+    measured = (misfit + ASIDE * (_DISC**2).sum(axis=1, dtype=np.float32)[:, None]).min(axis=1)
+    return np.asarray(np.minimum(measured, np.where(depths > readings[:, :1], HIDDEN, UNSEEN)))
+
+
+def _best_depths(costs: Array, behind: Array) -> list[int]:
+    """Which candidates the wrist, thumb tip and index tip have, by dynamic programming from the tips."""
+    rises = CANDIDATES - CANDIDATES[:, None]  # (parent, child)
+    onward, picks = np.zeros((len(FINGERS), len(CANDIDATES))), []
+    for bone in reversed(range(FINGERS.shape[1])):
+        joints, parents = FINGERS[:, bone], FINGERS[:, bone - 1] if bone else WRIST
+        bent = (rises - (behind[joints] - behind[parents])[:, None, None]) / SLOPE[bone]
+        totals = bent**2 + (costs[joints] + onward)[:, None]
+        picks.append(totals.argmin(axis=2))
+        onward = totals.min(axis=2)
+    wrist = int((costs[WRIST] + onward.sum(axis=0)).argmin())
+    tips = np.full(2, wrist)
+    for pick in reversed(picks):
+        tips = pick[[0, 1], tips]
+    return [wrist, *tips.tolist()]

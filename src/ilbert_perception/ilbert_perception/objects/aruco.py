@@ -14,6 +14,10 @@ from ilbert_perception.shot import Box, Image
 SWEEP = 15  # frames between searches of the whole picture
 MARGIN = 48  # px round a change, so that a marker whose last corner is uncovered lies whole in the box
 SMALLEST = 40  # px round a marker; below this its cells are under two pixels wide
+SMALL = 40  # px along a side, below which a marker may be read better
+MAGNIFIED = 56  # to this many
+RESEMBLES = 0.55  # the correlation with a wanted marker that earns a square such a second look
+SECOND_LOOKS = 6  # at most, in one search
 
 Found = dict[int, list[Array]]  # for each id, the corners of each marker: (4, 2), clockwise from its top left
 
@@ -41,31 +45,64 @@ def check_markers(task: Task, where: object = "the task") -> None:
 
 
 class Detector:
-    def __init__(self, name: str) -> None:
-        self._settings = cv2.aruco.DetectorParameters()
-        self._settings.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
-        # The default merges a marker with the outline of the small face that it is on, and reads that instead.
-        self._settings.minMarkerDistanceRate = 0.05
-        self._detector = cv2.aruco.ArucoDetector(dictionary(name), self._settings)
+    """OpenCV's, with a second look through a magnifier at small squares that resemble a wanted marker."""
+
+    def __init__(self, name: str, ids: Iterable[int]) -> None:
+        self._ids, family = sorted(ids), dictionary(name)
+        self._settings = settings = cv2.aruco.DetectorParameters()
+        settings.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
+        # By default a marker merges with the outline of the small face that it is on, which is read instead.
+        settings.minMarkerDistanceRate = 0.05
+        # Small markers have rounded corners, and cells whose edges bleed into each other.
+        settings.polygonalApproxAccuracyRate = 0.05
+        settings.perspectiveRemovePixelPerCell, settings.perspectiveRemoveIgnoredMarginPerCell = 8, 0.3
+        self._detector = cv2.aruco.ArucoDetector(family, settings)
+        self._side = 2 * (family.markerSize + 2)
+        printed = [cv2.aruco.generateImageMarker(family, number, self._side) for number in self._ids]
+        self._patterns = np.array([_unit(np.rot90(each, turn)) for each in printed for turn in range(4)])
 
     def detect(self, gray: Image, box: Box | None = None) -> Found:
-        part = box.cut(gray) if box else gray
-        if min(part.shape) < SMALLEST / 4:
-            return {}
-        self._settings.minMarkerPerimeterRate = SMALLEST / max(part.shape)
+        found, rejected = self._read(gray, box or Box(0, 0, *gray.shape[::-1]), 1.0)
+        read = [quad for quads in found.values() for quad in quads]
+        small = [quad for quad in rejected if side(quad) < SMALL and all(_apart(quad, q) for q in read)]
+        guesses = sorted((self._guess(gray, quad) for quad in small), key=lambda guess: -guess[0])
+        for likeness, number, quad in guesses[:SECOND_LOOKS]:
+            if likeness > RESEMBLES and all(_apart(quad, other) for other in found.get(number, ())):
+                closer, _ = self._read(gray, Box.around(quad, side(quad) / 2, gray), MAGNIFIED / side(quad))
+                for corners in closer.get(number, ()):
+                    _add(found, number, corners)
+        return found
+
+    def _read(self, gray: Image, box: Box, zoom: float) -> tuple[Found, list[Array]]:
+        """The wanted markers, and the squares that could not be read."""
+        if box.shorter_side < SMALLEST / 4:
+            return {}, []
+        part = box.cut(gray)
+        if zoom != 1:
+            part = cv2.resize(part, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+        self._settings.minMarkerPerimeterRate = SMALLEST * zoom / max(part.shape)
         self._detector.setDetectorParameters(self._settings)
-        quads, ids, _ = self._detector.detectMarkers(part)
+        quads, ids, rejected = self._detector.detectMarkers(part)
         found: Found = {}
         for quad, number in zip(quads, () if ids is None else ids.ravel(), strict=True):
-            _add(found, int(number), quad[0] + (box.corner if box else np.zeros(2)))
-        return found
+            if number in self._ids:
+                _add(found, int(number), (quad[0] + 0.5) / zoom - 0.5 + box.corner)
+        return found, [quad[0] + box.corner for quad in rejected]
+
+    def _guess(self, gray: Image, quad: Array) -> tuple[float, int, Array]:
+        """How well the square correlates with the wanted marker that it is most like, and which that is."""
+        flat = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * self._side - np.float32(0.5)
+        warp = cv2.getPerspectiveTransform(quad.astype(np.float32), flat)
+        scores = self._patterns @ _unit(cv2.warpPerspective(gray, warp, (self._side, self._side)))
+        return float(scores.max()), self._ids[int(scores.argmax()) // 4], quad
 
 
 class Search:
     """Looks where markers are expected, then where the picture changed, and now and then everywhere."""
 
     def __init__(self, name: str, ids: Iterable[int]) -> None:
-        self._detector, self._ids = Detector(name), set(ids)
+        self._ids = set(ids)
+        self._detector = Detector(name, self._ids)
         self._frames = 0
         self._searched: Image | None = None
         self._last: Found = {}
@@ -86,12 +123,24 @@ class Search:
                 self._searched = small
         self._frames += 1
         self._last = found
-        return found
+        return _without_misreads(found, expected)
 
     def _look(self, found: Found, gray: Image, box: Box | None) -> None:
         for number, quads in self._detector.detect(gray, box).items():
-            for quad in quads if number in self._ids else ():
+            for quad in quads:
                 _add(found, number, quad)
+
+
+def _without_misreads(found: Found, expected: Mapping[int, Array]) -> Found:
+    """Blur can turn one marker into another: drop one that leaps to just where a missing one should be."""
+    missing = [quad for number, quad in expected.items() if number not in found]
+    kept: Found = {}
+    for number, quads in found.items():
+        for quad in quads:
+            stayed = number in expected and not _apart(quad, expected[number])
+            if stayed or all(_apart(quad, other) for other in missing):
+                _add(kept, number, quad)
+    return kept
 
 
 def side(quad: Array) -> float:
@@ -99,8 +148,17 @@ def side(quad: Array) -> float:
     return float(np.linalg.norm(quad - quad[[1, 2, 3, 0]], axis=1).mean())
 
 
+def _apart(quad: Array, other: Array) -> bool:
+    return bool(np.linalg.norm((quad - other).mean(axis=0)) > side(quad) / 2)
+
+
 def _add(found: Found, number: int, quad: Array) -> None:
     """Boxes overlap, so one marker may be met twice."""
     others = found.setdefault(number, [])
-    if all(np.linalg.norm((quad - other).mean(axis=0)) > side(quad) / 2 for other in others):
+    if all(_apart(quad, other) for other in others):
         others.append(quad)
+
+
+def _unit(picture: Image) -> Array:
+    centred = picture.ravel() - picture.mean()
+    return np.asarray(centred / (np.linalg.norm(centred) + 1e-9))

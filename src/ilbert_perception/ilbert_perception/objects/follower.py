@@ -49,11 +49,9 @@ class Follower:
         return median(self._sizes) if self._sizes else None
 
     def expected(self, shot: Shot) -> Array | None:
-        """Where its corners should be in this shot; once it is lost, where they last were."""
-        if self._last is None:
+        """Where its corners should be in this shot, unless it is lost."""
+        if self._last is None or not self._recent(shot):
             return None
-        if not self._recent(shot):
-            return self._last.corners
         return corners_of(self._ahead(self._last, shot), self._last.size, shot.lens)
 
     def detected(self, corners: Array, shot: Shot) -> Sighting | None:
@@ -97,10 +95,6 @@ class Follower:
         change = _spokes(sighting.corners) / _spokes(first.corners)
         self._cmt.accept(shot.gray, match.centre, float(np.abs(change).mean()), float(np.angle(change.sum())))
         return self._moved_to(sighting, shot)
-
-    def forget(self) -> None:
-        """Drop where it was, but not how large it is."""
-        self._last = self._sharp = self._detection = self._cmt = None
 
     def _best_match(
         self, shot: Shot, pose: Array, consensus: Consensus | None, reach: float

@@ -18,6 +18,10 @@ class Markers:
     doubled: tuple[int, ...] = ()  # ids that are in the picture more than once
     without_depth: dict[int, Array] = field(default_factory=dict)  # the corners of those read but not placed
 
+    def placed(self, base_from_camera: Array) -> dict[int, Array]:
+        """Each marker's pose in the base frame."""
+        return {number: base_from_camera @ seen.camera_from_marker for number, seen in self.sightings.items()}
+
 
 class MarkerTracker:
     def __init__(self, task: Task, base_from_camera: Array, follow: bool = True) -> None:
@@ -52,9 +56,7 @@ class MarkerTracker:
         doubled = tuple(number for number, quads in found.items() if len(quads) > 1)
         sightings: dict[int, Sighting] = {}
         for number, quads in found.items():
-            if number in doubled:
-                self._followers[number].forget()
-            elif sighting := self._followers[number].detected(quads[0], shot):
+            if number not in doubled and (sighting := self._followers[number].detected(quads[0], shot)):
                 sightings[number] = sighting
                 if number in self._surveys and self._surveys[number].due(shot.time):
                     self._surveys[number].look(shot, sighting.camera_from_marker, self._up)

@@ -1,16 +1,17 @@
 """The RGB-D video in a bag: which topics hold it, through what lens, and from where."""
 
-import os
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ilbert_core.errors import BadInput, choices
+from ilbert_core.tracks import Array
 from ilbert_perception.bags.reader import Bag
 from ilbert_perception.shot import Image, Lens
 from ilbert_perception.sources import images
@@ -31,6 +32,15 @@ class Topics:
     info: str | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class BagCamera:
+    colour: str
+    depth: str
+    lens: Lens
+    frame: str
+    base_from_camera: Array | None
+
+
 @dataclass(frozen=True)
 class _Stream:
     topic: str
@@ -43,7 +53,7 @@ def has_video(bag: Bag) -> bool:
     return bool(bag.topics_of(*IMAGE_TYPES))
 
 
-def bag_video(bag: Bag, named: Topics, remark: Remark) -> Video:
+def find_camera(bag: Bag, named: Topics) -> BagCamera:
     try:
         static = [topic for topic in bag.topics_of(TF_TYPE) if "static" in topic]
         frames = Frames(link for _, _, message in bag.messages(static) for link in message.transforms)
@@ -51,14 +61,19 @@ def bag_video(bag: Bag, named: Topics, remark: Remark) -> Video:
         depth = _depth(_streams(bag, named.depth, images.DEPTH, images.depth_of), colour, frames)
         lens, info_frame = _lens(bag, named.info, colour)
         frame = colour.frame or info_frame
-        pose = frames.base_from(frame)
+        return BagCamera(colour.topic, depth.topic, lens, frame, frames.base_from(frame))
     except BadInput as error:
         raise BadInput(f"{bag.path}: {error}") from error
-    source = str(bag.path)
-    check_length(source, bag.counts[colour.topic], 0.0)
-    colours, depths = _timed(bag, colour.topic, images.colour_of), _timed(bag, depth.topic, images.depth_of)
-    without = f"/tf_static has no chain from '{frame}' to {BASES[0]}"
-    return Video(source, shots(source, colours, depths, lens, remark), pose, without)
+
+
+def bag_video(bag: Bag, named: Topics, remark: Remark) -> Video:
+    camera, source = find_camera(bag, named), str(bag.path)
+    check_length(source, bag.counts[camera.colour], 0.0)
+    colours, depths = _timed(bag, camera.colour, images.colour_of), _timed(bag, camera.depth, images.depth_of)
+    without = f"/tf_static has no chain from '{camera.frame}' to {BASES[0]}"
+    return Video(
+        source, shots(source, colours, depths, camera.lens, remark), camera.base_from_camera, without
+    )
 
 
 def _streams(
@@ -131,7 +146,7 @@ def _lens(bag: Bag, named: str | None, colour: _Stream) -> tuple[Lens, str]:
 
     def fit(topic: str) -> tuple[bool, bool, int]:
         info = infos[topic]
-        alike = len(os.path.commonprefix([topic, colour.topic]))
+        alike = len(set(Path(topic).parents) & set(Path(colour.topic).parents))
         return images.frame_of(info) == colour.frame, (info.width, info.height) == (width, height), alike
 
     topic = max(infos, key=fit)

@@ -10,7 +10,7 @@ from ilbert_core.errors import IlbertError
 from ilbert_perception.shot import Lens, Shot
 from ilbert_perception.sources.images import MILLIMETRE
 
-WAIT_MS = 500
+WAIT_MS = 1000
 
 
 class Kinect:
@@ -31,8 +31,7 @@ class Kinect:
         distortion = tuple(calibration.get_distortion_coefficients(camera).tolist())
         self._lens = Lens(1280, 720, fx, fy, cx, cy, distortion)
 
-    def take(self) -> Shot | None:
-        """The newest capture; None if there was none in half a second."""
+    def take(self) -> Shot:
         capture = None
         try:
             capture = self._device.get_capture(WAIT_MS)
@@ -43,7 +42,7 @@ class Kinect:
         except pyk4a.K4AException as error:
             raise IlbertError("the Azure Kinect has stopped. Check its cables") from error
         if capture is None or capture.color is None or capture.transformed_depth is None:
-            return None
+            raise IlbertError("the Azure Kinect gives no pictures. Check its power and its USB 3 cable")
         age = time.monotonic() - capture.color_system_timestamp_nsec * 1e-9
         colour = cv2.cvtColor(capture.color, cv2.COLOR_BGRA2BGR)
         return Shot(self._clock() - age, colour, capture.transformed_depth * MILLIMETRE, self._lens)

@@ -18,6 +18,7 @@ PAPER = 0.0004  # m thick
 TEXELS = 192  # across a marker's black square
 SKIN = (0.86, 0.64, 0.52, 1.0)
 INK, WHITE = 20, 240
+AMBIENT = 0.3  # light from the room's walls, without which a side that faces away is black
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,7 @@ class Sticker:
     size: float
     body: str  # in the cell's model
     body_from_marker: Array
+    dictionary: str = ""  # if not the task's
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +41,8 @@ class Dressing:
     def __call__(self, spec: mujoco.MjSpec) -> None:
         for index, sticker in enumerate((*(stickers(self.task) | dict(self.moved)).values(), *self.extra)):
             if body := spec.body(sticker.body):
-                _stick(spec, body, sticker, self.task.dictionary, f"marker/{index}")
+                _stick(spec, body, sticker, sticker.dictionary or self.task.dictionary, f"marker/{index}")
+        spec.visual.headlight.ambient = (AMBIENT,) * 3
         mesh = hand_mesh()
         # One bone that holds everything: the camera moves the vertices itself.
         spec.add_skin(

@@ -15,9 +15,9 @@ from ilbert_sim.camera.hand_mesh import hand_mesh
 PINCH = {
     "thumb": (0.35, 0.15, 0.2, 0.0),
     "index": (0.0, 0.95, 0.6, 0.25, 0.0),
-    "middle": (0.0, 0.55, 0.45, 0.2, 0.0),
-    "ring": (0.0, 0.4, 0.4, 0.2, 0.0),
-    "pinky": (0.0, 0.25, 0.35, 0.2, 0.0),
+    "middle": (0.0, 0.85, 0.75, 0.3, 0.0),
+    "ring": (0.0, 0.8, 0.9, 0.4, 0.0),
+    "pinky": (0.0, 0.7, 0.9, 0.4, 0.0),
 }
 OPPOSE = 0.45  # radians by which the thumb swings towards the index in a full pinch
 CLOSURES = np.linspace(-0.35, 1.0, 28)  # below 0 the hand is spread wider than at rest
@@ -72,9 +72,9 @@ def _gaps() -> Array:
 
 
 def _pinch_frame(points: Array) -> Array:
-    """Between the tips, with x from the thumb to the index, and y towards the wrist."""
+    """Between the tips, with y towards the wrist, and x as nearly from the thumb to the index as that allows."""
     wrist, thumb, index = points
-    middle, across = (thumb + index) / 2, index - thumb
-    out = np.cross(across, wrist - middle)
-    axes = np.column_stack([across, np.cross(out, across), out])
+    middle = (thumb + index) / 2
+    out = np.cross(index - thumb, wrist - middle)
+    axes = np.column_stack([np.cross(wrist - middle, out), wrist - middle, out])
     return rigid(axes / np.linalg.norm(axes, axis=0), middle)

@@ -14,7 +14,7 @@ from ilbert_perception.transforms import apply, inverse, looking_at
 from ilbert_sim.camera.hand import posed
 from ilbert_sim.camera.renderer import NEAR, Moment, Renderer
 
-KINECT = Lens(1280, 720, 612.0, 612.0, 639.5, 359.5)  # an Azure Kinect's colour camera at 720p
+REALSENSE = Lens(1280, 720, 915.0, 915.0, 639.5, 359.5)  # a D435's colour camera
 MOVED = 2e-4  # m; less is a resting body's tremor, a tenth of a pixel
 JUMPED = 0.2  # m between two shots; more is a thing appearing, which leaves no streak
 STREAK_STEP = 2.5  # px between the pictures that are averaged into a blurred one
@@ -25,8 +25,8 @@ SLIDE = 64  # px by which the patterns of noise are moved about from shot to sho
 
 @dataclass(frozen=True, eq=False)
 class Optics:
-    lens: Lens = KINECT  # without distortion
-    base_from_camera: Array = field(default_factory=lambda: looking_at((1.2, 0.0, 0.8), (0.45, 0.0, 0.12)))
+    lens: Lens = REALSENSE  # without distortion
+    base_from_camera: Array = field(default_factory=lambda: looking_at((1.3, 0.0, 0.85), (0.45, 0.0, 0.13)))
     exposure: float = 1 / 120  # s
     colour_noise: float = 2.0  # grey levels
     depth_noise: float = 0.002  # m at one metre, growing with the distance

@@ -1,0 +1,72 @@
+"""The checks of `ilbert doctor`, each with how to mend what it finds."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ilbert_core.task import Task
+from ilbert_perception.calibration import Calibration
+from ilbert_perception.pipeline import Pipeline
+from ilbert_perception.remarks import Lasting, remarks
+from ilbert_perception.sources.live import Feed
+
+SHOTS = 30
+SLOWEST = 12.0  # Hz; slower, and one lost frame stops the arm, whose guard waits 0.2 s
+MOSTLY = 0.8  # share of the frames in which a marker at rest is read
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    ok: bool
+    words: str
+
+
+def check_rate(feed: Feed) -> Finding:
+    stamps = [feed.take().time for _ in range(SHOTS // 2)]
+    rate = 1 / float(np.median(np.abs(np.diff(stamps))))
+    advice = ". Set the driver to 30 fps at 720p (an Azure Kinect's gives 5 unless told), and use USB 3"
+    return Finding("rate", rate >= SLOWEST, f"the camera gives {rate:.0f} fps" + advice * (rate < SLOWEST))
+
+
+def check_view(feed: Feed, task: Task, calibration: Calibration | None) -> Iterator[Finding]:
+    """What tracking makes of the table as it is. Without a calibration, markers can still be counted."""
+    seen: Counter[int] = Counter()
+    seconds, lasting, said, trouble = [], Lasting(), [], ""
+    with Pipeline(task, calibration or Calibration.of(np.eye(4)), guard=True) as pipeline:
+        for _ in range(SHOTS):
+            shot, start = feed.take(), time.perf_counter()
+            view = pipeline.see(shot)
+            seconds.append(time.perf_counter() - start)
+            seen.update(number for number, sighting in view.markers.sightings.items() if sighting.detected)
+            said, trouble = lasting.among(remarks(view, task)), view.frame.trouble
+    rate = 1 / float(np.median(seconds))
+    advice = ". Close other programs, or give the camera a computer of its own"
+    yield Finding("speed", rate >= SLOWEST, f"tracking runs at {rate:.0f} fps" + advice * (rate < SLOWEST))
+    yield _markers(task, seen, [words for words in said if words != trouble])
+    if trouble:
+        yield Finding("reference", False, trouble)
+    elif calibration and calibration.reference:
+        yield Finding("reference", True, "the camera is where it was calibrated")
+    elif calibration:
+        words = "there is none, so a bumped camera would go unnoticed. Fix it in view, and calibrate again"
+        yield Finding("reference", False, words)
+
+
+def _markers(task: Task, seen: Counter[int], said: list[str]) -> Finding:
+    missing = [
+        f"{name} (id {', '.join(str(marker.id) for marker in shape.all_markers)})"
+        for name, shape in task.objects.items()
+        if all(seen[marker.id] < MOSTLY * SHOTS for marker in shape.all_markers)
+    ]
+    if said or not missing:
+        return Finding("markers", not said, " ".join(said) or "every object is seen")
+    return Finding(
+        "markers",
+        False,
+        f"not seen steadily: {', '.join(missing)}. Put each on the table with its marker towards the camera; "
+        "if it is there, bring the camera nearer, avoid glare, or print it larger with `ilbert markers`",
+    )

@@ -1,0 +1,64 @@
+"""A camera and a robot that is only read, for setting up a cell: the lab's, or simulated ones."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ilbert_core.errors import IlbertError
+
+if TYPE_CHECKING:
+    from ilbert_core.tracks import Array
+    from ilbert_perception.sources.live import CameraChoice, Feed
+
+CONNECT = 6.0  # s; longer than libfranka takes to give up
+FIRST_SHOT = 8.0  # s for ROS to discover the driver
+NOT_YET = "connecting"
+
+Robot = Annotated[str, typer.Option(metavar="ADDRESS", help="The robot's control box. It is never moved.")]
+CameraName = Annotated[
+    str, typer.Option(help="kinect (directly), azure_kinect, realsense, orbbec or topics.")
+]
+Topic = Annotated[str, typer.Option(help="Instead of the driver's usual one.")]
+Sim = Annotated[bool, typer.Option("--sim", help="Try it on the simulated cell.")]
+
+
+@contextmanager
+def lab_camera(choice: "CameraChoice") -> Iterator["Feed"]:
+    """A camera that has begun to give shots."""
+    from ilbert_perception.ros.feed import listening
+
+    with listening(choice) as feed:
+        deadline = time.monotonic() + FIRST_SHOT
+        while True:
+            try:
+                feed.take()
+                break
+            except IlbertError:
+                if time.monotonic() > deadline:
+                    raise
+        yield feed
+
+
+@contextmanager
+def lab_robot(address: str) -> Iterator[Callable[[], tuple["Array", str]]]:
+    """Gives a function for the gripper's pose, and why the robot would take no commands, if it would not."""
+    from ilbert_franka.franky_driver import FrankyDriver
+    from ilbert_franka.kinematics import gripper_frame
+    from ilbert_franka.settings import ArmSettings
+
+    def read() -> tuple["Array", str]:
+        reading = driver.read()
+        if not reading.connected:
+            raise IlbertError(reading.fault)
+        return gripper_frame(reading.joints), reading.fault
+
+    # Reading needs no real-time kernel, and the camera's computer often has none.
+    with closing(FrankyDriver(address, ArmSettings(realtime=False))) as driver:
+        deadline = time.monotonic() + CONNECT
+        while driver.read().fault.startswith(NOT_YET) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        read()
+        yield read

@@ -1,0 +1,190 @@
+"""The player node: stands in for the camera, the arm, the selector and the tablet, from a bag."""
+
+import json
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
+from rclpy.serialization import deserialize_message
+
+from ilbert_bringup.replay import Decisions, Report, differences
+from ilbert_bringup.ros.recorded_arm import RecordedArm
+from ilbert_bringup.ros.recorded_camera import RecordedCamera
+from ilbert_bt.executor import UNDER_WAY
+from ilbert_core.atomic import write_text
+from ilbert_core.ros import topics
+from ilbert_core.ros.process import parameter, spin
+from ilbert_core.run import Phase
+from ilbert_core.skill_file import dumps
+from ilbert_core.store import SkillFolder
+from ilbert_msgs import msg, srv
+from ilbert_perception.bags.reader import Bag
+
+TICK = 0.01  # s
+REPEAT = 1 / 30  # s between repeats of the last frame and arm state, while the bag is held
+LONGEST_STEP = 0.1  # s of the bag for one tick, so that a player that was paused goes on where it was
+LONGEST_GAP = 2.0  # s between two messages; more is a jump of the recorder's clock
+PATIENCE = 3.0  # s for which the bag is held for the live executor to do what the recorded one did
+START_TIME = 120.0  # s; the other nodes may be starting on a busy machine
+EVERY_CHANGE = QoSProfile(depth=100, durability=topics.LATCHED.durability)
+RECORDED = (topics.ARM_STATE, topics.ARM_COMMAND, topics.SELECTION, topics.SKILL, topics.RUN)
+
+Steps = Iterator[None]  # the playing is a generator that the timer steps, so that no callback ever blocks
+
+
+class PlayerNode(Node):
+    def __init__(self) -> None:
+        super().__init__("player")
+        self._bag = Bag(Path(parameter(self, "bag", "", "The bag to play")))
+        skill = parameter(self, "skill", "", "A skill folder to try instead of the recorded skill")
+        video = parameter(self, "video", False, "Whether to publish its video instead of its tracks")
+        self._loop = parameter(self, "loop", False, "Whether to begin again at the end")
+        self._report = parameter(self, "report", "", "A file to write the report to as JSON")
+        self._document = dumps(SkillFolder(Path(skill)).read()) if skill else None
+        self._camera = RecordedCamera(self, self._bag, video)
+        self._kinds = {
+            name: topic for topic in RECORDED for name in self._bag.counts if name.endswith(f"/{topic.name}")
+        }
+        self._live, self._frames, self._time = msg.RunState(), 0, 0.0
+        self._begin()
+        self._states, self._skills = topics.ARM_STATE.publisher(self), topics.SKILL.publisher(self)
+        self._selections = topics.SELECTION.publisher(self)
+        self._commands = self.create_client(srv.Command, topics.COMMAND)
+        topics.TRACKS.subscribe(self, self._on_tracks)
+        topics.ARM_COMMAND.subscribe(self, lambda command: setattr(self._arm, "live", command))
+        topics.VARIABLES.subscribe(
+            self, lambda _: self._selection and self._selections.publish(self._selection)
+        )
+        self.create_subscription(msg.RunState, topics.RUN.name, self._on_run, EVERY_CHANGE)
+        steps = self._play()
+        self.create_timer(TICK, lambda: next(steps, None))
+
+    def _begin(self) -> None:
+        self._arm, self._recorded, self._replayed = RecordedArm(), Decisions(), Decisions()
+        self._selection: msg.Selection | None = None
+        self._phase, self._question, self._given_up = str(Phase.IDLE), "", 0
+        self._frames = 0
+
+    def _on_tracks(self, _: msg.Tracks) -> None:
+        self._frames += 1
+
+    def _on_run(self, run: msg.RunState) -> None:
+        self._live = run
+        _note(self._replayed, self._time, run)
+
+    def _play(self) -> Steps:
+        while True:
+            yield from self._lap()
+            yield from self._hold(lambda: self._live.phase == self._phase, PATIENCE if self._kinds else 0.0)
+            self._conclude()
+            if self._live.phase in UNDER_WAY:
+                yield from self._command("end")
+                yield from self._hold(lambda: self._live.phase not in UNDER_WAY, PATIENCE)
+            if not self._loop:
+                return
+            self._begin()
+
+    def _lap(self) -> Steps:
+        self._time, due, last, ticked, started = 0.0, 0.0, None, time.monotonic(), False
+        for topic, logged, data in self._bag.raw([*self._camera.topics, *self._kinds]):
+            due += min(max(logged - (logged if last is None else last), 0.0), LONGEST_GAP)
+            last = logged
+            while self._time < due:
+                yield
+                self._time += min(time.monotonic() - ticked, LONGEST_STEP)
+                ticked = time.monotonic()
+            if topic in self._kinds:
+                yield from self._act_on(
+                    self._kinds[topic], deserialize_message(data, self._kinds[topic].type)
+                )
+            else:
+                self._camera.recorded(topic, data)
+            if self._camera.loaded and not started:
+                started = True
+                yield from self._hold(lambda: self._frames and self._commands.service_is_ready(), START_TIME)
+
+    def _act_on(self, topic: topics.Topic, message: Any) -> Steps:
+        if topic is topics.ARM_COMMAND:
+            self._arm.recorded_command(message)
+        elif topic is topics.SELECTION:
+            self._selection = message
+        elif topic is topics.ARM_STATE:
+            self._arm.recorded_state(message)
+            self._publish_arm()
+            if self._arm.unanswered not in (None, self._given_up) and self._live.phase == Phase.RUNNING:
+                self._given_up = self._arm.unanswered or 0
+                yield from self._hold(lambda: self._arm.unanswered is None, PATIENCE)
+        elif topic is topics.SKILL:
+            yield from self._pick(message)
+        else:
+            yield from self._follow(message)
+
+    def _pick(self, skill: msg.Skill) -> Steps:
+        """An answer to the recorded question goes to the live one."""
+        if skill.question and skill.question == self._question:
+            yield from self._hold(lambda: self._live.question, PATIENCE)
+            skill.question = self._live.question[0].id if self._live.question else ""
+        skill.document = self._document or skill.document
+        self._skills.publish(skill)
+        yield from self._hold(
+            lambda: self._live.skill == skill.name, PATIENCE if self._frames else START_TIME
+        )
+
+    def _follow(self, run: msg.RunState) -> Steps:
+        """Press Run and End when they were pressed."""
+        _note(self._recorded, self._time, run)
+        was, self._phase = self._phase, run.phase
+        self._question = run.question[0].id if run.question else self._question
+        if run.phase in UNDER_WAY and was not in UNDER_WAY:
+            yield from self._hold(lambda: self._arm.live.boot == self._arm.boot, PATIENCE)
+            yield from self._command("run")
+        elif run.phase == Phase.IDLE and was in UNDER_WAY:
+            yield from self._command("end")
+        elif run.phase != was:
+            yield from self._hold(lambda: self._live.phase == run.phase, PATIENCE)
+
+    def _command(self, command: str) -> Steps:
+        reply = self._commands.call_async(srv.Command.Request(command=command))
+        yield from self._hold(reply.done, START_TIME)
+        if reply.done() and not reply.result().ok:
+            self.get_logger().error(f"The executor refused to {command}: {reply.result().message}")
+
+    def _hold(self, until: Callable[[], object], patience: float) -> Steps:
+        """Keep the bag where it is, with the camera and the arm alive."""
+        waited, repeated, ticked = 0.0, 0.0, time.monotonic()
+        while not until() and waited < patience:
+            yield
+            waited += min(time.monotonic() - ticked, LONGEST_STEP)
+            ticked = time.monotonic()
+            if waited - repeated >= REPEAT:
+                repeated = waited
+                self._camera.repeat()
+                self._publish_arm()
+
+    def _publish_arm(self) -> None:
+        if state := self._arm.state():
+            self._states.publish(state)
+
+    def _conclude(self) -> None:
+        recorded, replayed = tuple(self._recorded.made), tuple(self._replayed.made)
+        report = Report(self._frames, recorded, replayed, tuple(differences(recorded, replayed)))
+        print(report)
+        if self._report:
+            write_text(Path(self._report), json.dumps(asdict(report)))
+
+
+def _note(decisions: Decisions, when: float, run: msg.RunState) -> None:
+    question = (run.question[0].id, run.question[0].text) if run.question else None
+    decisions.note(when, run.phase, run.actions, question)
+
+
+def main() -> None:
+    spin(PlayerNode)
+
+
+if __name__ == "__main__":
+    main()

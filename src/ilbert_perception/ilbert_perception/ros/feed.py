@@ -1,0 +1,164 @@
+"""A live camera's shots: from its driver's topics, or from a Kinect itself."""
+
+import struct
+import threading
+from collections import deque
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+
+from ilbert_core.errors import BadInput, IlbertError
+from ilbert_core.ros.process import wall_time
+from ilbert_core.ros.topics import NAMESPACE, STREAM
+from ilbert_perception.shot import Shot
+from ilbert_perception.sources import images
+from ilbert_perception.sources.live import CameraChoice, Feed
+from ilbert_perception.sources.video import PAIRED_WITHIN, USUAL_STEP
+
+TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
+KEPT = 4  # images of each kind that wait for a partner, since one stream may lag behind the other
+PATIENCE = 1.0  # s
+DISCOVERY = 0.2  # s between looks for the topics
+
+
+@dataclass(frozen=True, eq=False)
+class _Arrival:
+    stamp: float
+    kind: Any
+    data: bytes  # only an image that is used is worth deserialising
+
+
+def open_feed(node: Node, choice: CameraChoice) -> Feed:
+    if names := choice.topics():
+        return TopicFeed(node, *names)
+    try:
+        from ilbert_perception.sources.kinect import Kinect
+    except ImportError as error:
+        raise BadInput(
+            f"opening a Kinect directly needs libk4a and ilbert[kinect] ({error}). "
+            "Install them, or name a driver's topics with another camera"
+        ) from error
+    return Kinect(lambda: wall_time(node))
+
+
+@contextmanager
+def listening(choice: CameraChoice) -> Iterator[Feed]:
+    """A feed for a command that has no node of its own."""
+    context = rclpy.Context()
+    context.init(args=[])
+    node, executor = (
+        Node("camera_check", context=context, namespace=NAMESPACE),
+        SingleThreadedExecutor(context=context),
+    )
+    executor.add_node(node)
+    spinning = threading.Thread(target=executor.spin, daemon=True)
+    spinning.start()
+    try:
+        with closing(open_feed(node, choice)) as feed:
+            yield feed
+    finally:
+        executor.shutdown()
+        spinning.join()
+        node.destroy_node()
+        context.shutdown()
+
+
+class TopicFeed:
+    """Best-effort subscriptions, which match every driver. The node must spin on another thread than `take`."""
+
+    def __init__(self, node: Node, colour: str, depth: str, info: str) -> None:
+        self._node, self._names = node, (colour, depth, info)
+        self._waiting: dict[str, deque[_Arrival]] = {name: deque(maxlen=KEPT) for name in (colour, depth)}
+        self._subscribed: set[str] = set()
+        self._heard: set[str] = set()
+        self._stamps: dict[str, float] = {}
+        self._step = USUAL_STEP
+        self._info: CameraInfo | None = None
+        self._news = threading.Condition()
+        node.create_subscription(CameraInfo, info, self._on_info, STREAM)
+        self._discovery = node.create_timer(DISCOVERY, self._subscribe)
+
+    def take(self) -> Shot:
+        with self._news:
+            pair = self._news.wait_for(self._newest_pair, PATIENCE)
+            if not pair:
+                raise IlbertError(self._why_not())
+            self._heard.clear()
+            for waiting, used in zip(self._waiting.values(), pair, strict=True):
+                while waiting.popleft() is not used:
+                    pass
+        colour_message, depth_message = (deserialize_message(each.data, each.kind) for each in pair)
+        colour, depth = images.colour_of(colour_message), images.depth_of(depth_message)
+        frames = images.frame_of(colour_message), images.frame_of(depth_message)
+        if unaligned := images.misalignment(colour.shape, frames[0], depth.shape, frames[1]):
+            raise BadInput(f"{self._names[1]}: {unaligned}")
+        lens = images.lens_of(self._info, colour.shape[1], colour.shape[0], "image_rect" in self._names[0])
+        return Shot(pair[0].stamp, colour, depth, lens)
+
+    def close(self) -> None:
+        self._discovery.cancel()
+
+    def _subscribe(self) -> None:
+        """Raw or compressed, as its publisher has it."""
+        for name in self._waiting.keys() - self._subscribed:
+            offers = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name(name))
+            if kind := next((TYPES[offer.topic_type] for offer in offers if offer.topic_type in TYPES), None):
+                self._subscribed.add(name)
+                self._node.create_subscription(
+                    kind,
+                    name,
+                    lambda data, name=name, kind=kind: self._on_image(name, kind, data),
+                    STREAM,
+                    raw=True,
+                )
+
+    def _on_image(self, name: str, kind: Any, data: bytes) -> None:
+        seconds, nanoseconds = struct.unpack_from(
+            "<iI" if data[1] else ">iI", data, 4
+        )  # CDR: the header is first
+        stamp = seconds + nanoseconds * 1e-9
+        with self._news:
+            last = self._stamps.get(name)
+            if stamp == last:  # a frozen camera must not pass for a live one
+                return
+            if last is not None and stamp < last:
+                self._waiting[name].clear()
+            elif last is not None and name == self._names[0]:
+                self._step = min(stamp - last, 1.1 * self._step)  # a dropped frame says nothing of the rate
+            self._stamps[name] = stamp
+            self._heard.add(name)
+            self._waiting[name].append(_Arrival(stamp, kind, data))
+            self._news.notify()
+
+    def _on_info(self, info: CameraInfo) -> None:
+        self._info = info
+
+    def _newest_pair(self) -> tuple[_Arrival, _Arrival] | None:
+        colours, depths = self._waiting.values()
+        within = min(PAIRED_WITHIN, self._step / 2)
+        pairs = (
+            (c, d) for c in reversed(colours) for d in reversed(depths) if abs(c.stamp - d.stamp) <= within
+        )
+        return next(pairs, None) if self._info else None
+
+    def _why_not(self) -> str:
+        heard, self._heard = self._heard, set()
+        colour, depth, info = self._names
+        if colour not in heard:
+            return f"no new pictures come on {colour}. Start the camera's driver, or name the right topic"
+        if depth not in heard:
+            return (
+                f"depth is missing: nothing comes on {depth}. Have the driver publish depth aligned to colour"
+            )
+        if self._info is None:
+            return (
+                f"the lens calibration is missing: nothing comes on {info}. Name the colour camera_info topic"
+            )
+        return f"the stamps on {colour} and {depth} never match. Switch the driver's frame synchronisation on"
