@@ -6,8 +6,9 @@ from dataclasses import replace
 from ilbert_core.errors import BadInput
 from ilbert_core.skill import Demonstration, Method, Skill
 from ilbert_core.task import Task
-from ilbert_learning.segmentation import Classifier
 from ilbert_learning.ours import extend_ours, learn_ours
+from ilbert_learning.paper.method import extend_paper, learn_paper
+from ilbert_learning.segmentation import Classifier
 from ilbert_learning.take import Take
 from ilbert_learning.understanding import understand
 
@@ -17,8 +18,13 @@ __all__ = ["Take", "extend", "learn"]
 def learn(
     task: Task, takes: Sequence[Take], method: Method = "ours", classifier: Classifier | None = None
 ) -> Skill:
-    """Learn a skill. A take that could not be used says why in its `Demonstration.left_out`."""
+    """Learn a skill. A take that could not be used says why in its `Demonstration.left_out`.
+
+    `classifier` is for our method. The paper's has other inputs and classes, and brings its own.
+    """
     takes = _distinct(takes)
+    if method == "paper":
+        return learn_paper(task, takes)
     demonstrations, errors = [], []
     for take in takes:
         try:
@@ -35,6 +41,8 @@ def learn(
 def extend(skill: Skill, takes: Sequence[Take], classifier: Classifier | None = None) -> Skill:
     """Graft extra takes into a skill. They may stop at the action that failed, and do not change the goal."""
     takes = _distinct(takes)
+    if skill.method == "paper":
+        return extend_paper(skill, takes)
     understood = (understand(skill.task, take.tracks, take.name, take.segments, classifier) for take in takes)
     return extend_ours(skill, [replace(each, complete=False) for each in understood])
 

@@ -15,6 +15,8 @@ from ilbert_core.tree import Check, Fallback, walk
 from ilbert_core.words import action_words, sentence, violation_words
 from ilbert_core.world_state import WorldState
 from ilbert_learning.check import require_no_worse, try_out
+from ilbert_learning.paper import verdicts
+from ilbert_learning.paper.method import refitted
 
 
 def repair(skill: Skill, question: Question, answer: Answer) -> Skill:
@@ -27,14 +29,30 @@ def repair(skill: Skill, question: Question, answer: Answer) -> Skill:
         repaired = _widened(skill, action, "post", question.violations)
     else:
         repaired = _admitted(skill, action, question.world)
-    repaired = _fitted(repaired)
-    trial = try_out(repaired, question.world)
+    if skill.method == "paper":
+        repaired = _fitted(refitted(repaired))
+        _vet_on_ranges(skill, repaired, action, question)
+    else:
+        repaired = _fitted(repaired)
+        _vet_on_robot(skill, repaired, None if confirming else action, question.world)
+    return _remembering(repaired, question.world)
+
+
+def _vet_on_robot(skill: Skill, repaired: Skill, wanted: Action | None, world: WorldState) -> None:
+    trial = try_out(repaired, world)
     if trial.wrong:
         raise Refused(f"I thought that through, and it would not work: {trial.why}")
-    if not confirming and trial.actions[:1] != (action,):
-        raise Refused(f"I would still not {action_words(action, skill)} next. Please show me instead")
+    if wanted and trial.actions[:1] != (wanted,):
+        raise Refused(f"I would still not {action_words(wanted, skill)} next. Please show me instead")
     require_no_worse(skill, repaired)
-    return _remembering(repaired, question.world)
+
+
+def _vet_on_ranges(skill: Skill, repaired: Skill, action: Action, question: Question) -> None:
+    """The paper's ranges fit a hand and not yet the robot, so only its self-simulation can judge them."""
+    confirmed = question.topic is Topic.POSTCONDITION and action in skill.deliveries
+    if confirmed and not skill.delivered(action, question.world):
+        raise Refused(f"I would call the job done before I {action_words(action, skill)}")
+    verdicts.require_no_worse(skill, repaired)
 
 
 def _admitted(skill: Skill, action: Action, world: WorldState) -> Skill:
