@@ -3,6 +3,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
+export PATH := $(CURDIR)/$(BIN):$(PATH)
 # The ROS wheels set this once they have found their libraries; inherited, it would hide ours.
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
@@ -13,7 +14,7 @@ setup: .venv/.ready
 demo: setup
 	$(BIN)/ilbert demo
 
-test: setup .venv/.browser
+test: setup .venv/.browser .venv/.franky-sim
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -m "not realtime" --numprocesses auto --dist worksteal
 	$(BIN)/pytest -m realtime
 
@@ -25,8 +26,8 @@ lint: setup
 
 # Builds the workspace as a lab does, with the ROS wheels standing in for /opt/ros/jazzy.
 colcon: setup
-	PATH=$(CURDIR)/$(BIN):$$PATH AMENT_PREFIX_PATH=$(CURDIR)/.venv CMAKE_PREFIX_PATH=$(CURDIR)/.venv \
-		colcon build --base-paths src --cmake-args -G Ninja -Wno-dev -DBUILD_TESTING=OFF \
+	AMENT_PREFIX_PATH=$(CURDIR)/.venv CMAKE_PREFIX_PATH=$(CURDIR)/.venv \
+		$(BIN)/colcon build --base-paths src --cmake-args -G Ninja -Wno-dev -DBUILD_TESTING=OFF \
 		-DPython3_EXECUTABLE=$(CURDIR)/$(BIN)/python -DCMAKE_PROJECT_INCLUDE=$(CURDIR)/tools/ros_wheels.cmake
 
 # Compiles the messages that changed, and installs the source so that an edit shows at once.
@@ -45,12 +46,13 @@ msgs:
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
 	$(BIN)/python -c "import tomllib; \
 		print(*tomllib.load(open('pyproject.toml', 'rb'))['build-system']['requires'], sep='\n')" > .venv/build.txt
-	$(INSTALL) --requirement .venv/build.txt --requirement pyproject.toml --extra laptop --extra dev
+	$(INSTALL) --requirement .venv/build.txt --requirement pyproject.toml --extra laptop --extra franka --extra dev
 	touch $@
 
 .venv/.ready: .venv/.libraries $(wildcard src/ilbert_msgs/* src/ilbert_msgs/*/*) tools/build_hook.py
 	@echo "Compiling the ROS messages; the first time, this takes about two minutes."
 	$(MAKE) --no-print-directory msgs
+	$(BIN)/python -m ilbert_perception.hand_model
 	touch $@
 
 # Ubuntu's chromium is a snap, which Playwright cannot drive, so there Playwright fetches its own.
@@ -58,4 +60,10 @@ msgs:
 	if grep -q '^ID=debian' /etc/os-release; then sh tools/system_packages.sh chromium; else \
 		echo "Playwright is about to use sudo, to install the libraries that Chromium needs." && \
 		$(BIN)/playwright install --with-deps chromium; fi
+	touch $@
+
+# A stand-in for the robot's control box. It needs other versions of our libraries.
+.venv/.franky-sim: | setup
+	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python .venv/franky-sim
+	$(BIN)/uv pip install --quiet --python .venv/franky-sim/bin/python franky-sim==1.0.4
 	touch $@

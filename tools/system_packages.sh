@@ -4,10 +4,11 @@ set -eu
 
 compilers="build-essential python3-dev python3-venv"
 rendering="libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libgles2 libosmesa6"
+namespaces="iproute2 mount"  # the test of separate hosts
 mediapipe="libglib2.0-0 libportaudio2"
 
 missing=""
-for package in $compilers $rendering $mediapipe "$@"; do
+for package in $compilers $rendering $mediapipe $namespaces "$@"; do
     # Ubuntu 24.04 and Debian 13 have added t64 to some names.
     dpkg-query --show --showformat '${Status}\n' "$package" "${package}t64" 2>/dev/null |
         grep -q "ok installed" || missing="$missing $package"

@@ -3,6 +3,8 @@
   ros__parameters:
     # The robot: panda or fr3.
     model: panda
+    # Insist on a real-time kernel. False is for franky-sim only.
+    realtime: true
     # Top speed of gripper, wrist and elbow, m/s.
     speed: 0.25
     # Share of each joint's speed limit.

@@ -6,6 +6,7 @@
   <maintainer email="maintainers@ilbert.invalid">The ilbert project</maintainer>
   <license>Apache-2.0</license>
 
+  <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>ilbert_core</exec_depend>
   <exec_depend>ilbert_msgs</exec_depend>
   <exec_depend>py_trees</exec_depend>

@@ -12,6 +12,7 @@
   <exec_depend>ilbert_perception</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>uf_selector</exec_depend>
 

@@ -93,7 +93,7 @@ class Stack:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             text=True,
-            process_group=0,  # Ctrl-C comes to us alone, and we end the nodes
+            start_new_session=True,  # Ctrl-C comes to us alone, and Linux shares the CPU out by session
             preexec_fn=lambda: set_process_option(PR_SET_PDEATHSIG, signal.SIGTERM),
         )
         threading.Thread(target=self._relay, args=(process,), daemon=True).start()
@@ -127,9 +127,10 @@ class Stack:
 
     def _relay(self, process: "subprocess.Popen[str]") -> None:
         assert process.stdout
+        address = None
         with process.stdout:
             for line in process.stdout:
-                if address := ADDRESS.search(line):
+                if not address and (address := ADDRESS.search(line)):  # later ones are for visitors
                     self._url = address.group()
                 if self._show:
                     self._show(line.rstrip("\n"))

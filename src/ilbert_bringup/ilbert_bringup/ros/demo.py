@@ -20,9 +20,11 @@ from ilbert_core.ros.geometry import objects_of
 from ilbert_core.run import Phase
 from ilbert_core.scene import Scene
 from ilbert_core.store import SkillFolder
+from ilbert_core.task import Task
 from ilbert_core.tracks import Tracks
 from ilbert_core.tracks_csv import write_tracks
 from ilbert_core.words import listed
+from ilbert_sim.animation import Animation
 from ilbert_sim.jobs import Job
 from ilbert_sim.teachers import Flaw, Teacher
 
@@ -54,10 +56,11 @@ def demonstrate(task_file: Path, output: Path, seed: int) -> None:
             for line in summary(folder.read()):
                 _say(f"    {line}")
             _say("3/4 The simulated Panda does it, in a scene that it was not shown.")
-            _run(client)
+            animation = _run(client, job.task)
             run, poses = client.latest(topics.RUN), objects_of(client.latest(topics.SIM_TRUTH).objects)
     _say("4/4 Drawing the pictures.")
-    for path in (folder.path, *draw_skill(folder, output)):
+    animation.write(output / "run.gif")
+    for path in (folder.path, *draw_skill(folder, output), output / "run.gif"):
         _say(f"    {path}")
     if run.phase != Phase.DONE:
         raise IlbertError(f"the robot did not finish: {run.question[0].text if run.question else run.doing}")
@@ -78,7 +81,8 @@ def teach(client: Client, title: str, takes: list[Tracks]) -> str:
     return skill
 
 
-def _run(client: Client) -> None:
+def _run(client: Client, task: Task) -> Animation:
+    animation = Animation(task)
     client.latest(topics.WORLD)
     client.command("run")
     client.until(lambda: client.latest(topics.RUN).phase != Phase.IDLE, "the run to start")
@@ -86,10 +90,13 @@ def _run(client: Client) -> None:
     while (run := client.latest(topics.RUN)).phase == Phase.RUNNING:
         elapsed = time.monotonic() - started
         if elapsed > LONGEST_RUN:
-            return
+            break
         if run.doing != said:
             _say(f"    {elapsed:5.1f} s  {(said := run.doing)}")
+        arm, poses = client.latest(topics.ARM_STATE), objects_of(client.latest(topics.SIM_TRUTH).objects)
+        animation.record(elapsed, arm.joints, arm.gap, poses, run.doing)
         client.listen(LOOK)
+    return animation
 
 
 def _say(line: str) -> None:

@@ -13,6 +13,7 @@ from rclpy.signals import SignalHandlerOptions
 from ilbert_core.errors import BadInput, IlbertError
 
 WAKE = 0.2  # s; Python handles a signal only between two waits
+TURN = 0.001  # s for which a worker thread, such as the planner, may keep a callback waiting
 
 Value = TypeVar("Value")
 
@@ -40,6 +41,7 @@ def spin(make: Callable[[], Node]) -> None:
     ending: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: ending.append(received))
+    sys.setswitchinterval(TURN)
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = make()

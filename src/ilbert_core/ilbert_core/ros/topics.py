@@ -59,6 +59,7 @@ VARIABLES = Topic("selector/variables", msg.Variables, STREAM)
 SELECTION = Topic("selector/selection", msg.Selection, STREAM)
 SIM_TRUTH = Topic("sim/truth", msg.Tracks, STREAM)
 SIM_MOVE = Topic("sim/move", msg.TrackedObject, EVENTS)
+SIM_REFLEX = Topic("sim/reflex", Empty, EVENTS)
 SIM_HAND = Topic("sim/hand", msg.SimulatedHand, EVENTS)
 
 COMMAND = "command"  # ilbert_msgs/srv/Command

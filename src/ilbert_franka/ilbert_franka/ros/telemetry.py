@@ -24,7 +24,7 @@ class Telemetry:
         self._reported = -math.inf
 
     def publish(self, state: ArmState, stopped: bool) -> None:
-        if self._joints.get_subscription_count():
+        if state.joints and self._joints.get_subscription_count():
             position = [*state.joints, state.gap / 2, state.gap / 2]
             self._joints.publish(JointState(header=header(state.time), name=self._names, position=position))
         if abs(state.time - self._reported) >= DIAGNOSTICS_PERIOD:

@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 
 from rclpy.node import Node
+from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from ilbert_core.arm import ArmState
@@ -41,10 +42,11 @@ class CellNode(Node):
         self._puppet = Puppet(cell)
         self._stepped = time.monotonic()
         self._truth = topics.SIM_TRUTH.publisher(self)
-        link = ArmLink(self, cell.arm, self._step, lambda: cell.time)
+        self._link = link = ArmLink(self, cell.arm, self._step, lambda: cell.time)
         topics.RUN.subscribe(self, lambda run: cell.notice(run.action))
         topics.SIM_MOVE.subscribe(self, lambda moved: self._puppet.put(moved.name, pose_of(moved.pose)))
         topics.SIM_HAND.subscribe(self, self._on_hand)
+        topics.SIM_REFLEX.subscribe(self, self._on_reflex)
         self.create_service(Trigger, topics.SIM_RESET, self._on_reset)
         self.create_timer(PERIOD, link.step)
         self.create_timer(FRAME_PERIOD, self._show)
@@ -64,6 +66,10 @@ class CellNode(Node):
 
     def _on_hand(self, message: msg.SimulatedHand) -> None:
         self._puppet.hold_at(point_of(message.position), message.holding)
+
+    def _on_reflex(self, _: Empty) -> None:
+        self._cell.driver.reflex()
+        self._link.step()
 
     def _on_reset(self, _: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
         self._puppet.reset()

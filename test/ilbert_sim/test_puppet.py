@@ -1,0 +1,62 @@
+import math
+
+import pytest
+
+from ilbert_core.geometry import Pose, across
+from ilbert_core.scene import Scene
+from ilbert_sim.cell import Cell
+from ilbert_sim.jobs import Job
+from ilbert_sim.puppet import Puppet
+
+JOB = Job.shipped("trash")
+START = JOB.scene(0)
+
+
+@pytest.fixture
+def cell():
+    return Cell(JOB.task, Scene.of(START))
+
+
+def unmoved(cell):
+    cell.step(0.5)
+    return all(
+        math.dist(pose.position, START[name].position) < 0.003 for name, pose in cell.true_poses().items()
+    )
+
+
+def test_dragged_things_rest_in_and_on_what_is_below_and_reset_undoes_it(cell):
+    puppet = Puppet(cell)
+    puppet.put("trash", START["trashcan"])
+    puppet.put("lid", START["trashcan"])
+    cell.step(0.5)
+    assert JOB.is_done(cell.true_poses())
+    assert cell.true_poses()["lid"].position == pytest.approx(
+        JOB.scene(0, lid_on=True)["lid"].position, abs=0.003
+    )
+    puppet.reset()
+    assert unmoved(cell)
+
+
+def test_a_hand_carries_an_object_and_drops_it_when_it_leaves(cell):
+    puppet, grip = Puppet(cell), JOB.task.objects["trash"].grip_point(START["trash"])
+    puppet.hold_at(grip, "trash")
+    puppet.hold_at(START["trashcan"].shifted(z=0.25).position, "trash")
+    cell.step(0.3)
+    puppet.age()
+    carried = cell.true_poses()["trash"].position
+    assert across(carried, START["trashcan"].position) < 0.003
+    assert carried[2] > 0.25 and cell.hand
+    cell.step(0.5)
+    puppet.age()
+    cell.step(1.0)
+    assert cell.hand is None and JOB.is_done(cell.true_poses())
+
+
+@pytest.mark.parametrize(
+    ("name", "position"), [("nothing", (0.5, 0, 0)), ("trash", (math.nan, 0, 0)), ("trash", (40, 0, 0))]
+)
+def test_nonsense_changes_nothing(cell, name, position):
+    puppet = Puppet(cell)
+    puppet.put(name, Pose(position))
+    puppet.hold_at(position, name)
+    assert unmoved(cell)
