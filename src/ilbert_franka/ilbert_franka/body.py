@@ -1,4 +1,4 @@
-"""The robot's shape: capsules for the links and boxes for the hand. Planner, guard and simulation share it."""
+"""The robot's shape: capsules for the links and boxes for the hand. Planning and physics share it."""
 
 import math
 from typing import NamedTuple

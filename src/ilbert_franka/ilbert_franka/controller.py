@@ -22,7 +22,7 @@ LONGEST_STEP = 0.1  # s; after a longer pause the arm goes on from where it is, 
 
 
 class ArmController:
-    """Call every method from one thread. With `background`, paths are planned on another, so `step` is quick."""
+    """Call every method from one thread. With `background`, planning is done on another."""
 
     def __init__(
         self, driver: Driver, task: Task, settings: ArmSettings | None = None, background: bool = False
@@ -51,7 +51,8 @@ class ArmController:
 
     def cancel(self, goal: int) -> None:
         if goal == self._goal.id and self._running:
-            self._end(Progress.CANCELLED)
+            # The next step brakes, unless a goal has come by then that takes the arm on without a pause.
+            self._steps, self._outcome = None, (Progress.CANCELLED, None, "")
 
     def observe(self, frame: Frame) -> None:
         self._guard.observe(frame)
@@ -94,7 +95,7 @@ class ArmController:
             self._end(Progress.FAILED, Fault.ROBOT, reading.fault)
         elif self._running and self._guard.abandoned(now):
             self._end(Progress.CANCELLED, reason=halted)
-        elif halted:
+        elif halted or self._outcome[0] is Progress.CANCELLED:
             self._hold()
         elif self._running:
             self._advance()

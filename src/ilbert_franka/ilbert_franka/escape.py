@@ -41,7 +41,7 @@ def escape(robot: Robot, space: Space, start: Array) -> Escape:
 
 
 def _slants(frame: Array) -> Array:
-    """Back along the fingers, off the sides of their pads, and towards the base, where there is more reach."""
+    """Back along the fingers, off the sides of their pads, and inwards, where there is more reach."""
     inwards = -frame[:3, 3] * (1.0, 1.0, 0.0)
     inwards /= max(float(np.linalg.norm(inwards)), 1e-9)
     sideways = np.cross(frame[:3, 1], UP)

@@ -17,7 +17,7 @@ from ilbert_franka.robots import JOINTS, READY
 from ilbert_franka.settings import ArmSettings
 
 ACCELERATION = 5.0  # rad/s^2: two thirds of the weakest joint's limit, and a stop from full speed in 0.2 s
-JERK = 200.0  # rad/s^3, low enough to smooth the steps between commands
+JERK = 400.0  # rad/s^3, low enough to smooth the steps between commands
 HEADROOM = 1.2  # franky's speed limit over the controller's, so that a lagging arm can catch up
 POLL = 0.005  # s between readings of the robot
 WINDOW = 0.06  # s over which velocities are measured
@@ -133,7 +133,7 @@ class FrankyDriver:
             if settings.realtime
             else franky.RealtimeConfig.Ignore,
         )
-        speeds = HEADROOM * settings.joint_speed * np.array(settings.robot.speeds)
+        speeds = HEADROOM * np.array(settings.joint_speeds)
         robot.joint_velocity_limit.set(np.minimum(speeds, robot.joint_velocity_limit.max))
         robot.joint_acceleration_limit.set([ACCELERATION] * JOINTS)
         robot.joint_jerk_limit.set([JERK] * JOINTS)

@@ -57,7 +57,7 @@ def takes(shape: Shape, pose: Pose, plain: bool) -> list[Grip]:
 
 
 def _height(shape: Shape, tilt: float) -> float:
-    """Above the object's centre: its grip point, or as much higher as keeps the fingertips off what is below."""
+    """Above the object's centre: its grip point, or higher if the fingertips would touch what is below."""
     below = shape.surface if shape.kind == "lid" else -shape.height / 2
     dip = FINGERTIP * math.cos(tilt) + FINGER.half[0] * abs(math.sin(tilt))
     return max(shape.grip_height, below + dip + TIP_ROOM)

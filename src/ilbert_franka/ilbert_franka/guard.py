@@ -31,7 +31,7 @@ class Guard:
         self.demonstrating = self.tablet_lost = False
         self.latched = ""  # why the arm stands until Resume
         self._fresh: list[Frame] = []
-        self._newest = self._seen = self._heard = self._blocked = -math.inf
+        self._newest = self._seen = self._heard = self._blocked = self._asked = -math.inf
         self._trouble = ""
         self._excused = math.inf  # until when a fault is not latched; at first, until the robot is up
 
@@ -55,12 +55,16 @@ class Guard:
 
     def verdict(self, now: float, reading: Reading, centres: Array) -> str:
         """Why the arm, with its outline's spheres at `centres`, may not move now. Empty when it may."""
-        if now < max(self._seen, self._blocked):
+        if now < self._asked:
             self._forget(now)
         if not reading.fault:
             self._excused = min(self._excused, now)
         elif now > self._excused:
             self.latched = self.latched or AFTER_FAULT
+        # The arm has stood still while this program did, and must not start again unannounced.
+        if now - self._asked > self._settings.timeout and math.isfinite(self._seen):
+            self._blocked = now
+        self._asked = now
         self.people.follow(now, centres)
         for frame in self._fresh:
             self._seen, self._trouble = now, frame.trouble
@@ -70,7 +74,7 @@ class Guard:
         # Nothing has been interrupted at start-up, so first news of camera and executor needs no countdown.
         if cause and math.isfinite(self._seen) and math.isfinite(self._heard):
             self._blocked = now
-        left = self._blocked + self._settings.countdown - now
+        left = self._settings.countdown - (now - self._blocked)
         waiting = f"moving again in {math.ceil(left)} s" if left > 0 else ""
         return reading.fault or self.latched or cause or waiting
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -25,6 +26,7 @@ SAME_TURN = 0.08  # rad, likewise
 LEASH = 0.25  # rad that a joint may lag before the command waits for it
 ARRIVED = 0.03  # rad that a joint at rest may be off, as when the load touches down early
 PATIENCE = 3.0  # s that the arm may fail to follow, or the fingers to finish
+SECOND_THOUGHTS = 1.0  # s that the arm waits when things have moved, since its target may change with them
 GAP_TOLERANCE = 0.003  # m
 IN_HAND = 0.025  # m from its grip point to the fingertips, within which a belief about the load is used
 
@@ -41,7 +43,7 @@ class _Way:
 
 
 class Motions:
-    """Each motion is a generator that takes one step of the controller for each item, and raises `Failure`."""
+    """Each motion is a generator that yields once for each step of the controller. It may raise `Failure`."""
 
     def __init__(
         self,
@@ -126,9 +128,13 @@ class Motions:
                     yield from self._open(plan.opening)
                 self._way = _Way(goal, self._trajectory(plan), plan.opening)
             way = self._way
-            if (yield from self._follow(way.trajectory, lambda: bool(self._moved(goal)))):
+            if (yield from self._follow(way.trajectory, partial(self._moved, goal))):
                 return way.opening
-            goal, self._way = replace(goal, objects={**goal.objects, **self._moved(goal)}), None
+            self._way, waited = None, 0.0
+            while waited < SECOND_THOUGHTS:
+                yield
+                waited += self.elapsed
+            goal = replace(goal, objects={**goal.objects, **self._moved(goal)})
 
     def _moved(self, goal: ArmGoal) -> dict[str, Pose]:
         """The goal's own object is the executor's to follow, and the load moves with the arm."""
@@ -161,7 +167,7 @@ class Motions:
             raise Failure(Fault.OUT_OF_REACH, "the way there leaves the workspace")
         return trajectory
 
-    def _follow(self, trajectory: Trajectory, disturbed: Callable[[], bool]) -> Generator[None, None, bool]:
+    def _follow(self, trajectory: Trajectory, disturbed: Callable[[], object]) -> Generator[None, None, bool]:
         """Gives whether it got to the end."""
         stuck = 0.0
         while True:

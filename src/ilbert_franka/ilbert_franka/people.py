@@ -1,15 +1,16 @@
-"""Whether a person is near the arm: a tracked hand, a hand just lost, or anything unknown in the depth image."""
+"""Whether a person is near the arm: a hand, a hand just lost, or anything unknown in the depth image."""
 
 import math
 from collections import deque
 
 import numpy as np
 
+from ilbert_core.geometry import point
 from ilbert_core.tracks import Array, Frame
-from ilbert_franka.body import OUTLINE
+from ilbert_franka.body import OUTLINE, Box
 from ilbert_franka.clearance import Load
 from ilbert_franka.settings import ArmSettings
-from ilbert_franka.solids import Solids
+from ilbert_franka.solids import Solid, Solids
 
 HAND = "a hand is near the arm"
 LOST_HAND = "a hand was near the arm a moment ago"
@@ -26,6 +27,7 @@ class People:
         self._settings = settings
         self.known = Solids(())  # where objects are believed to be
         self._load: tuple[Array, Array] | None = None  # the held object's frame and half size
+        self._left = Solids(())  # where the last load was let go; the gripper may still hide its marker
         self._outlines: deque[tuple[float, Array]] = deque()
         self._hands: deque[tuple[float, Array]] = deque()  # the last sighting of each hand that was lost
         self._hand: tuple[float, Array] | None = None
@@ -39,6 +41,9 @@ class People:
 
     def carry(self, load: Load | None, gripper: Array) -> None:
         """Note what the gripper holds, which counts as part of the arm."""
+        if self._load and not load:
+            frame, half = self._load
+            self._left = Solids([Solid("", frame, Box((0.0, 0.0, 0.0), point(half)))])
         self._load = (gripper @ load.offset, np.array(load.half)) if load else None
 
     def see(self, now: float, frame: Frame) -> None:
@@ -77,8 +82,9 @@ class People:
         points = points[(distances > SKIN) & (distances < self._settings.intruder_distance)]
         for earlier in (0, len(self._outlines) // 2):
             points = points[self._distances(points, earlier) > SKIN]
-        strangers = self.known.distances(points).min(axis=1, initial=math.inf) > SKIN / 2
-        return int(strangers.sum()) >= MIN_POINTS
+        for solids in (self.known, self._left):
+            points = points[solids.distances(points).min(axis=1, initial=math.inf) > SKIN / 2]
+        return len(points) >= MIN_POINTS
 
     def _distances(self, points: Array, outline: int = -1) -> Array:
         """From each point to the surface of the robot or its load."""

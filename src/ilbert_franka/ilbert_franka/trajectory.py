@@ -26,8 +26,8 @@ class Trajectory:
         self.postures = postures[np.concatenate(([True], moved))]
         steps = np.diff(self.postures, axis=0)
         travel = np.linalg.norm(np.diff(OUTLINE.centres(frames(self.postures)), axis=0), axis=2).max(axis=1)
-        turning = (np.abs(steps) / settings.robot.speeds).max(axis=1)
-        durations = np.maximum(travel / settings.speed, turning / settings.joint_speed)
+        turning = (np.abs(steps) / settings.joint_speeds).max(axis=1)
+        durations = np.maximum(travel / settings.speed, turning)
         self._marks = np.concatenate(([0.0], np.cumsum(durations)))
         self._squared_paces = _squared_paces(steps / durations[:, None], durations)
         self._progress = self._pace = 0.0

@@ -51,11 +51,10 @@ class Transit:
         trees = [_Tree(self._start), _Tree(self._end)]
         for turn in range(SAMPLES):
             grown, other = trees[turn % 2], trees[1 - turn % 2]
-            if self._grow(grown, self._sample(random, grown), STRIDE) and self._grow(
-                other, grown.tip, math.inf
-            ):
-                if np.array_equal(other.tip, grown.tip):
-                    return self._shortened(np.vstack((trees[0].branch()[::-1], trees[1].branch()[1:])))
+            if not self._grow(grown, self._sample(random, grown), STRIDE):
+                continue
+            if self._grow(other, grown.tip, math.inf) and np.array_equal(other.tip, grown.tip):
+                return self._shortened(np.vstack((trees[0].branch()[::-1], trees[1].branch()[1:])))
         return None
 
     def _through(self, first: Array, last: Array) -> Array:

@@ -21,7 +21,7 @@ from ilbert_franka.solids import Solids, boxes_of, things
 from ilbert_franka.transit import MARGIN
 from ilbert_sim.cell_driver import ARM, SimulatedDriver
 from ilbert_sim.cell_model import FINGERS, TIMESTEP, body_name, build, scalar_first
-from ilbert_sim.settling import unsunk
+from ilbert_sim.settling import beside, unsunk
 from ilbert_sim.sight import CAMERA, Sight
 
 LONGEST_CONTROL_STEP = 0.04  # s of physics between two steps of the controller
@@ -30,7 +30,7 @@ AWAY = (-4.0, 0.0)  # m, out of sight behind the robot, where objects wait that 
 
 
 class Cell:
-    """The caller feeds the guard, as the nodes do: `arm.observe(frame)` and `arm.heartbeat(time)` each tick."""
+    """The caller feeds the guard, as the nodes do, with `arm.observe` and `arm.heartbeat` at each tick."""
 
     camera = CAMERA
 
@@ -123,7 +123,10 @@ class Cell:
     def _fire_events(self) -> None:
         for event in [event for event, due in self._events.items() if due <= self.time]:
             del self._events[event]
-            self.move(event.move, event.to.pose)
+            poses = self._poses()
+            along = riders(event.move, poses, self.task)
+            others = {name: pose for name, pose in poses.items() if name not in along}
+            self.move(event.move, beside(self.task, event.move, event.to.pose, others))
 
     def _loose(self, name: str) -> dict[str, Pose]:
         """That object, and the others but for what the gripper holds, which stays in it."""

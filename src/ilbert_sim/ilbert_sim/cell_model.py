@@ -1,4 +1,4 @@
-"""The cell as a MuJoCo model: the robot from its published kinematics and simple shapes, and the task's things."""
+"""The cell as a MuJoCo model: the task's things, and the robot from its kinematics and simple shapes."""
 
 import mujoco
 import numpy as np

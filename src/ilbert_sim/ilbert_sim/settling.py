@@ -1,11 +1,13 @@
 """Poses as people write them, made fit for the physics, which would fling overlapping things apart."""
 
+import itertools
+import math
 from collections.abc import Mapping
 
 import numpy as np
 
 from ilbert_core.geometry import Pose
-from ilbert_core.task import Task
+from ilbert_core.task import WALL, Task
 from ilbert_core.tracks import Array
 from ilbert_franka.kinematics import frame_of, shift
 from ilbert_franka.solids import Solids, boxes_of, things
@@ -13,6 +15,8 @@ from ilbert_franka.solids import Solids, boxes_of, things
 TOUCH = 0.0005  # m of overlap that contact takes up gently
 RISE = 0.001  # m at a time
 MAX_RISE = 1.0  # m
+ASIDE = 0.03  # m at a time
+MAX_ASIDE = 0.4  # m
 
 
 def unsunk(
@@ -29,6 +33,16 @@ def unsunk(
             z=float(rises[_clear(task, name, poses[name], solids, rises).argmax()])
         )
     return {name: placed[name] for name in poses}
+
+
+def beside(task: Task, name: str, pose: Pose, others: Mapping[str, Pose]) -> Pose:
+    """Where a person puts an object down whose place on the table is taken: as near to it as there is room."""
+    solids, on_table = Solids(things(task, others)), pose.position[2] < task.objects[name].height / 2 + WALL
+    rings = itertools.product(np.arange(0.0, MAX_ASIDE, ASIDE), np.arange(0.0, math.tau, math.tau / 8))
+    spots = (pose.shifted(float(r * math.cos(angle)), float(r * math.sin(angle))) for r, angle in rings)
+    # Raised by a container's floor, it is clear inside one too.
+    rise = np.array([task.objects[name].height / 2 + WALL - pose.position[2]])
+    return next((spot for spot in spots if on_table and _clear(task, name, spot, solids, rise)[0]), pose)
 
 
 def _clear(task: Task, name: str, pose: Pose, solids: Solids, rises: Array) -> Array:

@@ -1,0 +1,77 @@
+"""franky-sim with objects in it. It runs in franky-sim's own environment, and imports none of ilbert.
+
+The argument is JSON: {"joints": [...], "address": ... or null, "objects": {name: {"qpos", "mass", "boxes"}}}.
+It prints its address, then a line of JSON for each line that it reads. A line read may move objects.
+"""
+
+import json
+import select
+import socket
+import sys
+import xml.etree.ElementTree as ET
+from typing import ClassVar
+
+from franky_sim import SimulationServer
+from franky_sim.mujoco_simulator import MujocoSimulator
+from franky_sim.simulation_server import LocalHostnames
+
+
+class LoopbackSocket(socket.socket):
+    """franky-sim binds the socket for its commands to every interface."""
+
+    datagrams: ClassVar = []
+
+    def bind(self, address):
+        host, port = address
+        if self.type == socket.SOCK_DGRAM:
+            self.datagrams.append(self)
+        super().bind(("127.0.0.1" if host == "0.0.0.0" else host, port))
+
+
+def words(numbers):
+    return " ".join(map(str, numbers))
+
+
+def add_object(world, name, qpos, mass, boxes):
+    body = ET.SubElement(world, "body", name=name, pos=words(qpos[:3]), quat=words(qpos[3:]))
+    ET.SubElement(body, "freejoint", name=name)
+    for centre, half in boxes:
+        attributes = {"pos": words(centre), "size": words(half), "mass": str(mass / len(boxes))}
+        ET.SubElement(body, "geom", type="box", solref="0.004 1", solimp="0.98 0.999 0.001", **attributes)
+
+
+def answer(sim, names, moves):
+    for name, qpos in moves.items():
+        sim.data.joint(name).qpos, sim.data.joint(name).qvel = qpos, 0.0
+    objects = {name: sim.data.joint(name).qpos.tolist() for name in names}
+    joints = [sim.data.joint(f"robot0_fr3_joint{number}").qpos[0] for number in range(1, 8)]
+    print(json.dumps({"time": sim.data.time, "joints": joints, "objects": objects}), flush=True)
+
+
+def await_command(seconds):
+    """In mid-motion, wait for the client's answer to each state, which a real-time kernel would ensure."""
+    sockets = [each for each in LoopbackSocket.datagrams if each.fileno() >= 0]
+    return bool(select.select(sockets, [], [], seconds)[0])
+
+
+def serve(joints, address, objects):
+    socket.socket = LoopbackSocket
+    with MujocoSimulator() as sim:
+        robot = sim.add_robot(initial_q=joints, initial_hand_width=0.08)
+        for name, described in objects.items():
+            add_object(sim.worldbody, name, **described)
+        with SimulationServer(sim, [address] if address else LocalHostnames()) as server:
+            print(robot.hostname, flush=True)
+            talking = False
+            while True:
+                server.run_once()
+                moving = server.robot_servers[0].current_motion_id
+                talking = await_command(0.3 if talking else 0.002) if moving else False
+                if select.select([sys.stdin], [], [], 0)[0]:
+                    if not (line := sys.stdin.readline()):
+                        return
+                    answer(sim, objects, json.loads(line))
+
+
+if __name__ == "__main__":
+    serve(**json.loads(sys.argv[1]))

@@ -1,0 +1,68 @@
+"""The real franky client against franky-sim."""
+
+import math
+
+import pytest
+
+from ilbert_bringup.simulate import simulate
+from ilbert_core.arm import Fault, Motion
+from ilbert_core.geometry import Pose
+from ilbert_core.scene import Scene
+from ilbert_franka.guard import AFTER_FAULT
+from ilbert_learning.learn import Take, learn
+from ilbert_sim.jobs import Job
+from ilbert_sim.teachers import Teacher
+
+pytestmark = pytest.mark.realtime
+
+CAN = Pose((0.5, -0.15, 0.09))
+START = {"trash": Pose((0.45, 0.2, 0.055)), "trashcan": CAN, "lid": CAN.shifted(z=0.11)}
+
+
+def test_a_learned_skill_does_lid_and_carton_through_a_pre_emption_and_a_dead_server(franky):
+    job = Job.shipped("trash")
+    skill = learn(job.task, [Take(each.tracks) for each in Teacher(0).teach(job, lid_on=True)])
+    operator = franky(job.task, START, speed=0.5, joint_speed=0.5, countdown=0.5)
+    cell, done = operator.cell, []
+
+    def disturb(_, run):
+        if not done and run.action == "reach lid" and cell.arm.step(cell.time).gripper.position[2] < 0.42:
+            done.append("killed")
+            cell.kill_server()
+            state = operator.until(lambda state: state.fault is Fault.ROBOT)
+            assert cell.address in state.halted
+            cell.start_server()
+            cell.await_connection()
+            assert operator.drift(0.7) < 0.01
+            assert operator.state.halted == AFTER_FAULT
+            operator.arm.resume()
+        if done == ["killed"] and run.action == "reach trash":
+            done.append("lid put back")
+            cell.move("lid", START["lid"])
+
+    result = simulate(skill, Scene.of(START), cell=cell, watch=disturb)
+    assert result.outcome == "done", result
+    assert job.is_done(result.objects)
+    assert result.actions.count("release lid") == 2
+    assert result.actions[result.actions.index("reach trash") + 1] == "reach lid"
+
+
+def test_the_arm_stops_by_itself_when_its_commands_stop_coming(franky, trash):
+    operator = franky(trash, START)
+    operator.send(Motion.REACH, "trash")
+    last = operator.until(lambda state: state.gripper.position[2] < 0.42).gripper.position
+    cell = operator.cell
+    step, cell.arm.step = cell.arm.step, lambda _: None
+    for _ in range(50):
+        cell.step(0.02)
+    state = step(cell.time)
+    assert cell.driver.read().still
+    assert math.dist(state.gripper.position, last) < 0.08
+
+
+def test_an_absent_robot_is_named_and_takes_no_goal(franky, trash):
+    operator = franky(trash, START)
+    operator.cell.kill_server()
+    state = operator.until(lambda state: "no connection" in state.halted)
+    assert "FCI" in state.halted
+    assert (state.joints, state.parked) == ((), False)
