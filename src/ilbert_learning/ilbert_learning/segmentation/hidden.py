@@ -63,6 +63,12 @@ class Surroundings:
         box = self.container_under(name, position, row)
         return box is not None and position[2] < self._rim(box, row)
 
+    def fits_at(self, name: str, position: Array, box: str, row: int) -> bool:
+        """Whether it could lie there in that container, and not through its wall or above its rim."""
+        shape, size = self.task.objects[name], np.array(self.task.objects[box].size)
+        room = size / 2 - (shape.width / 2 - WALL, shape.width / 2 - WALL, 0.0)
+        return bool((np.abs(position - self.rough[box][row]) < room).all())
+
     def is_aloft(self, name: str, position: Array, row: int) -> bool:
         poses = {other: Pose(point(path[row])) for other, path in self.rough.items()} | {
             name: Pose(point(position))

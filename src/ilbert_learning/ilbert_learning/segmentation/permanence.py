@@ -123,8 +123,7 @@ class _Trail:
         if self._hand_is_free_until() < start - BRIEF:
             self._vanish(start)
         box = self._container_entered(start)
-        lies_in = self._world.is_inside(self._name, there, start)
-        as_expected = lies_in and box == self._world.container_under(self._name, there, start)
+        as_expected = box is not None and self._world.fits_at(self._name, there, box, start)
         if (
             as_expected
             and not handled

@@ -78,8 +78,8 @@ def moving(seen: Array) -> Mask:
     """Rows in which an object is seen in steady motion. A jump has stillness on one side, and is none."""
     path = filled(seen)
     before, after = path - shifted(path, -2), shifted(path, 2) - path
-    steady = np.minimum(length(before), length(after)) > MOVED / 3
-    return np.asarray(known(seen) & steady & (length(before + after) > MOVED))
+    way = length(before + after)
+    return np.asarray(known(seen) & (way > MOVED) & (length(after - before) < way / 2))
 
 
 def spans(mask: Mask) -> list[tuple[int, int]]:
