@@ -62,7 +62,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, text):
         (CLEAN.replace("\n0.5,", "\n33,"), "milliseconds"),
         (CLEAN.replace("0.5,-0.1,0.05", "500,-100,50"), "line 2: box .*millimetres"),
         (CLEAN.replace("-0.1", "left"), "line 2, column box_y: 'left' is not a number"),
-        (CLEAN.replace("-0.1", "inf"), "not a number"),
+        (CLEAN.replace("\n0.5,", "\n#DIV/0!,"), "line 3, column time: '#DIV/0!' is not a number"),
         (CLEAN.replace(".", ","), "semicolons"),
         (HEADER, "no frames"),
         ("", "no header"),

@@ -1,6 +1,7 @@
 """The `ilbert` command: gathers the subcommands, and turns errors into messages and exit codes."""
 
 import importlib
+import io
 import pkgutil
 import sys
 from types import ModuleType
@@ -40,6 +41,10 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="backslashreplace"
+        )  # users' names may be beyond the terminal's alphabet
     try:
         build()(prog_name="ilbert")
     except BadInput as error:

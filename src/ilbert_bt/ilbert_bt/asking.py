@@ -1,11 +1,12 @@
 """A failure as a question, with the answers that make sense for it."""
 
 import uuid
+from dataclasses import replace
 
 from ilbert_bt.failure import Failure
 from ilbert_core.actions import Action
 from ilbert_core.questions import Answer, Option, Question, Reply, Topic, Violation
-from ilbert_core.routes import routes
+from ilbert_core.routes import possible, routes
 from ilbert_core.skill import Skill
 from ilbert_core.words import (
     action_words,
@@ -24,10 +25,11 @@ FIXED = Option(Answer(Reply.RETRY), "I have put it right", "I look again and go 
 
 
 def ask(failure: Failure, skill: Skill, world: WorldState) -> Question:
-    action = failure.action
     if failure.topic is Topic.PRECONDITION:
+        failure = _as_met(failure, skill, world)
         action, text, options = _precondition(failure, skill, world)
     else:
+        action = failure.action
         compose = {Topic.POSTCONDITION: _postcondition, Topic.UNSEEN: _unseen, Topic.STUCK: _stuck}
         text, options = compose[failure.topic](failure, skill)
     involved = (name for violation in failure.violations for name in violation.feature.objects)
@@ -45,6 +47,16 @@ def ask(failure: Failure, skill: Skill, world: WorldState) -> Question:
         if any(o.answer.reply is Reply.SHOW for o in options)
         else "",
     )
+
+
+def _as_met(failure: Failure, skill: Skill, world: WorldState) -> Failure:
+    """A tick can end deep in a branch that the gripper cannot take now. Tell of the nearest that it can."""
+    best = next(iter(routes(skill, world)), None)
+    # Our trees check the way before they free the gripper, so there the failed check is the cause.
+    if skill.method == "ours" or possible(failure.action, world) or not (best and best.obstacles):
+        return failure
+    failed = {each.feature: each for obstacle in best.obstacles for each in obstacle.violations}
+    return replace(failure, action=best.action, violations=tuple(failed.values()))
 
 
 def _unusual(violations: tuple[Violation, ...], skill: Skill) -> str:

@@ -84,7 +84,7 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells) and not re.match(r"#(?!N/A)", cells[0]):
+            if any(cell.strip() for cell in cells) and not re.match(r"#(?![A-Z/0]+[!?]|N/A)", cells[0]):
                 yield start + reader.line_num, cells
     except csv.Error as error:
         raise BadInput(f"{path}, line {start + reader.line_num}: {error}") from error
