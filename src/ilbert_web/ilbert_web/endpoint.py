@@ -23,7 +23,10 @@ MAX_MESSAGE = 2**16  # bytes; the page's largest, a corrected timeline, is about
 MAX_RATE = 200  # messages a second; the page sends 40 while a hand is dragged
 MAX_BURST = 1000  # messages at once, as after a few seconds of bad Wi-Fi
 MAX_CLIENTS = 16
-PING = 3.0  # s between pings and to a pong; a command stuck in a dead link is dropped with the link
+PING = 5.0  # s between pings, and to a pong
+# s. The page, which marks its socket `live=1`, speaks ten times a second. Whatever follows such a silence was
+# held up on the way, and is dropped with the link. The page itself gives a link up a second later.
+STALLED = 3.0
 
 # Browsers open connections that they never use, and each would be logged with a traceback.
 _QUIET = logging.Logger("websockets", logging.CRITICAL)
@@ -113,9 +116,14 @@ class Endpoint:
                 await connection.send(text)
 
         client = self._clients[connection] = Client(self._bus, send)
-        allowance = Allowance()
+        allowance, heard = Allowance(), time.monotonic()
+        live = connection.request and "live=1" in connection.request.path.split("&")
         try:
             async for text in connection:
+                if live and time.monotonic() - heard > STALLED:
+                    await connection.close(CloseCode.TRY_AGAIN_LATER, "the link stalled")
+                    break
+                heard = time.monotonic()
                 if not allowance.spend():
                     await connection.close(CloseCode.POLICY_VIOLATION, f"over {MAX_RATE} messages a second")
                     break

@@ -1,5 +1,6 @@
 """The shelf that tablets see now, the lab's own or a visit's, kept in step with its folder."""
 
+import hashlib
 from dataclasses import dataclass
 from importlib.metadata import distributions
 from pathlib import Path
@@ -12,6 +13,7 @@ from ilbert_learning.library.runs import RunLog
 from ilbert_learning.library.shelf import Shelf
 from ilbert_learning.library.verdicts import sentence
 from ilbert_learning.library.visits import USUAL_TAKES, Visit
+from ilbert_learning.segmentation import Classifier, lab_classifier
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +36,15 @@ class Classroom:
         self.view: view.View = {}
         self._task = task
         self._stamp: object = None
+        self._skills = skills
+        self._fixed: Classifier | None = None
         self._hold = visit.hold() if visit else None
         if visit:
-            visit.log.add("cell", task=task.model_dump(mode="json"), release=_release())
-            if not visit.entries():
-                visit.pick(visit.create(visit.settings.title, task))
+            self._begin(visit)
+
+    def classifier(self) -> Classifier:
+        """Read anew, since `ilbert train` may have replaced it. A visit keeps the one that it began with."""
+        return self._fixed or lab_classifier(self._skills)
 
     def close(self) -> None:
         if self._hold:
@@ -62,6 +68,14 @@ class Classroom:
             "skill": details,
             "problem": problem,
         }
+
+    def _begin(self, visit: Visit) -> None:
+        self._fixed = fixed = lab_classifier(self._skills)
+        digest = hashlib.sha256(b"".join(array.tobytes() for array in vars(fixed).values())).hexdigest()
+        task = self._task.model_dump(mode="json")
+        visit.log.add("cell", task=task, classifier=digest, release=_release())
+        if not visit.entries():
+            visit.pick(visit.create(visit.settings.title, self._task))
 
     def _read_picked(self) -> view.View | None:
         entry = self.shelf.picked()

@@ -21,9 +21,11 @@ def learn_afresh(entry: Entry, task: Task, method: Method, classifier: Classifie
     """Learn from every take, and graft on again those that showed only a missing step."""
     old = entry.read() if entry.versions() else None
     partial = {each.name for each in old.demonstrations if not each.complete} if old else set()
-    whole, extra = [], []
+    method = old.method if old else method
+    whole: list[Take] = []
+    extra: list[Take] = []
     for folder, verdict in usable(entry).items():
-        take = _take(folder, verdict, task)
+        take = _take(folder, verdict, task, method)
         (extra if verdict.question or take.name in partial else whole).append(take)
     for name in _from_elsewhere(entry, old):
         (extra if name in partial else whole).append(Take(entry.recording(name)))
@@ -31,7 +33,7 @@ def learn_afresh(entry: Entry, task: Task, method: Method, classifier: Classifie
         whole, extra = extra, []
     if not whole:
         raise BadInput("There is no take to learn from yet. Show me the task first")
-    skill = learn(task, whole, old.method if old else method, classifier)
+    skill = learn(task, whole, method, classifier)
     if extra:
         skill = extend(skill, extra, classifier)
     used = sum(not each.left_out for each in skill.demonstrations)
@@ -46,7 +48,7 @@ def graft(entry: Entry, classifier: Classifier, answered: tuple[Question, Option
         skill = entry.read()
         known = {each.name for each in skill.demonstrations}
         takes = [
-            _take(folder, verdict, skill.task)
+            _take(folder, verdict, skill.task, skill.method)
             for folder, verdict in usable(entry).items()
             if verdict.name not in known and (answered is None or verdict.question == answered[0].id)
         ]
@@ -65,8 +67,9 @@ def mend(entry: Entry, question: Question, option: Option) -> str:
     return summary
 
 
-def _take(folder: TakeFolder, verdict: Verdict, task: Task) -> Take:
-    return Take(folder.tracks(task), verdict.segments)
+def _take(folder: TakeFolder, verdict: Verdict, task: Task, method: Method) -> Take:
+    """The paper's method finds its own segments, unless a person has set them."""
+    return Take(folder.tracks(task), verdict.segments if verdict.corrected or method == "ours" else None)
 
 
 def _from_elsewhere(entry: Entry, skill: Skill | None) -> list[str]:

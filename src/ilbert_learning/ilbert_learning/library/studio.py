@@ -26,7 +26,7 @@ class ArmPosture(NamedTuple):
 
 class Studio:
     def __init__(self, task: Task, classifier: Callable[[], Classifier], countdown: float) -> None:
-        self.classifier = classifier  # read for each take, since `ilbert train` may have replaced it
+        self._classifier = classifier
         self.arm: ArmPosture | None = None
         self.recording: Recording | None = None
         self._task = task
@@ -82,7 +82,7 @@ class Studio:
     def _finish(self, shelf: Shelf, entry: Entry, take: TakeFolder, question: str) -> Outcome:
         if not take.settle(self._task):
             return Outcome(message="Nothing was recorded.")
-        verdict = assess(self._task, take.tracks(self._task), self.classifier())
+        verdict = assess(self._task, take.tracks(self._task), self._classifier())
         take.judge(verdict.model_copy(update={"question": question}))
         facts = verdict.model_dump(include={"seconds", "summary", "warnings"})
         usable = verdict.demonstration is not None

@@ -23,7 +23,6 @@ from ilbert_learning.library.studio import ArmPosture, Studio
 from ilbert_learning.library.verdicts import sentence
 from ilbert_learning.library.view import View, replay
 from ilbert_learning.library.visits import Visits
-from ilbert_learning.segmentation import lab_classifier
 
 LOOK_AGAIN = 0.5  # s between looks at the folder for what the command line has changed
 
@@ -42,7 +41,7 @@ class Tutor:
         skills.mkdir(parents=True, exist_ok=True)
         self._skills, self._task, self._method = skills, task, method
         self._visits = Visits(skills)
-        self._studio = Studio(task, partial(lab_classifier, skills), countdown)
+        self._studio = Studio(task, lambda: self.room.classifier(), countdown)
         self._run = Run()
         self._now = self._looked = 0.0
         self._refusal = ""
@@ -199,7 +198,7 @@ class Tutor:
         entry, settings = self._entry(request), self.room.settings
         if settings and not entry.versions() and len(lessons.usable(entry)) < settings.takes:
             raise BadInput(f"Please show me the task {settings.takes} times first")
-        lesson = partial(lessons.learn_afresh, entry, self._task, self.room.method, self._studio.classifier())
+        lesson = partial(lessons.learn_afresh, entry, self._task, self.room.method, self.room.classifier())
         self._study("learn", entry, lesson)
 
     def _extend(self, request: Request) -> None:
@@ -208,9 +207,7 @@ class Tutor:
             self._require_no_run()
         entry = self._entry(Request("") if showing else request)
         answered = (showing.question, showing.option) if showing else None
-        self._study(
-            "extend", entry, partial(lessons.graft, entry, self._studio.classifier(), answered), showing
-        )
+        self._study("extend", entry, partial(lessons.graft, entry, self.room.classifier(), answered), showing)
 
     def _undo(self, request: Request) -> None:
         if self._run.phase is Phase.RUNNING:

@@ -4,6 +4,7 @@
 const NAMESPACE = "/ilbert/";
 const HEARTBEAT = 100; // ms; the arm stops in mid-run when these cease
 const SILENT = 4000; // ms without even the echo of our heartbeat, after which the link counts as dead
+const NO_REPLY = 15000; // ms; slow work is only accepted in a reply, so the node that was asked has died
 const RETRY = 700; // ms
 const ASK_AGAIN = 2000; // ms; stock rosbridge can lose a latched message for a tablet that joins late
 
@@ -54,6 +55,7 @@ export class Link {
       const lost = () => reject(new Error("The connection dropped. Check whether that happened."));
       const settle = (finish) => (values) => this.#calls.delete(lost) && finish(values);
       this.#calls.add(lost);
+      setTimeout(settle(() => reject(new Error("The robot did not answer. Check whether that happened."))), NO_REPLY);
       new ROSLIB.Service({ ros: this.#ros, name: NAMESPACE + name, serviceType }).callService(
         request,
         settle(resolve),

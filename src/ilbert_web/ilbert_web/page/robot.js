@@ -9,7 +9,7 @@ const ARM_SILENT = 3000; // ms
 
 const query = new URLSearchParams(location.search);
 const token = `token=${encodeURIComponent(query.get("token") ?? "")}`;
-const ownSocket = `${location.protocol.replace("http", "ws")}//${location.host}/rosbridge?${token}`;
+const ownSocket = `${location.protocol.replace("http", "ws")}//${location.host}/rosbridge?${token}&live=1`;
 
 let stopOwed = false;
 let toastTimer;
@@ -41,8 +41,9 @@ function hearArm({ parked, holding, halted, stopped, fault }) {
   armTimer = setTimeout(() => update({ arm: null }), ARM_SILENT);
 }
 
-function hearSelection({ active, behaviours, utilities }) {
-  updateIfNew("selection", { active, behaviours, utilities: utilities.map((each) => +each?.toFixed(2)) });
+function hearSelection({ active, behaviours, utilities, passed_over: passedOver }) {
+  const shown = (name, index) => (passedOver.includes(name) ? null : +utilities[index]?.toFixed(2));
+  updateIfNew("selection", { active, behaviours, utilities: behaviours.map(shown) });
 }
 
 latched("task", "std_msgs/msg/String", ({ data }) => ({ task: JSON.parse(data) }));

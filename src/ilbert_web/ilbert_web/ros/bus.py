@@ -46,7 +46,7 @@ class Channel:
 
     def receive(self, raw: bytes) -> None:
         self.raw, self._json = raw, ""
-        for changed in self.watchers:
+        for changed in tuple(self.watchers):  # one may turn a tablet out, and so end another's watch
             changed()
 
     def json(self) -> str:

@@ -4,22 +4,30 @@ import { h } from "../dom.js";
 import { command } from "../robot.js";
 import { scene } from "../scene/scene.js";
 import { draggable, hint, simButtons } from "../sim/controls.js";
-import { state } from "../state.js";
+import { occupied, state } from "../state.js";
 import { button } from "./controls.js";
 
-export function stage({ highlight = [], top = null, cover = null, putBack = undefined } = {}) {
+export function stage({ highlight = [], around = null, top = null, cover = null, putBack = undefined } = {}) {
   const { world, over, props } = draggable(state.world);
   return h(
     "section.stage.card",
     { "aria-label": "The robot's table" },
     h("div.stage-top", null, top),
-    scene(world, { highlight, over, props }),
+    scene(world, { highlight, around, over, props }),
     state.sim && h("div.stage-foot", null, h("p", null, hint()), simButtons(putBack)),
     cover,
   );
 }
 
 export function armButtons() {
-  const send = (label, name) => button("small", label, () => command(name));
-  return h("div.row.even", null, send("Park", "park"), send("Put down", "put_down"), send("Open gripper", "open"));
+  const free = !occupied() && state.run?.phase !== "running" && !state.library.recording;
+  const send = (label, name, possible = true) =>
+    button("small", label, () => command(name), { disabled: !free || !possible });
+  return h(
+    "div.row.even",
+    null,
+    send("Park", "park"),
+    send("Put down", "put_down", Boolean(state.arm?.holding)),
+    send("Open gripper", "open"),
+  );
 }

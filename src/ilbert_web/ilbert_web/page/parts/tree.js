@@ -51,8 +51,9 @@ function list(parent, branch, depth) {
 let followed = "";
 
 function follow(branch) {
-  if (branch === followed) return;
-  followed = branch;
+  const layout = `${branch} ${state.arm?.stopped}`; // the Stop banner takes some of the tree's room
+  if (layout === followed) return;
+  followed = layout;
   opened.clear();
   requestAnimationFrame(() => {
     const [box, step] = [document.querySelector(".tree"), document.querySelector(".tree [aria-current]")];

@@ -1,20 +1,24 @@
-// How much the selector wants each behaviour just now. The highest is the one that the robot follows.
+// How much the selector wants each behaviour just now. One that makes no sense at the moment has no bar.
 
 import { h } from "../dom.js";
 import { state } from "../state.js";
 
+const SHORTEST = 12; // % of the room, for the lowest utility
+
 export function utilities() {
-  if (!state.selection) return null;
+  if (state.run?.phase !== "running" || !state.selection) return null;
   const { active, behaviours, utilities: values } = state.selection;
   // Utilities have no unit and no zero, so the bars span from the lowest to the highest.
-  const [low, high] = [Math.min(...values), Math.max(...values)];
+  const possible = values.filter((value) => value !== null);
+  const [low, high] = [Math.min(...possible), Math.max(...possible)];
+  const length = (value) => (value === null ? 0 : 100 - ((100 - SHORTEST) * (high - value)) / (high - low || 1));
   const bar = (name, index) =>
     h(
       "li",
       { "aria-current": name === active && "true" },
       h("span", null, name),
-      h("span.meter", null, h("span", { style: `width:${8 + (92 * (values[index] - low)) / (high - low || 1)}%` })),
-      h("span.value", null, values[index].toFixed(2)),
+      h("span.meter", null, h("span", { style: `width:${length(values[index])}%` })),
+      h("span.value", null, values[index]?.toFixed(2)),
     );
-  return h("ul.utilities", { "aria-label": "How much the robot wants to do each thing" }, behaviours.map(bar));
+  return h("div.utilities", null, h("b", null, "How much I want to"), h("ul", null, behaviours.map(bar)));
 }

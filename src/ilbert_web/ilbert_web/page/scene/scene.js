@@ -11,6 +11,7 @@ import { FLATTENING, nearness, outline, project, viewBox } from "./view.js";
 export const TABLE = { x: [-0.16, 0.8], y: [-0.72, 0.72] }; // m; what the arm can reach, and a little more
 const THICKNESS = 0.03; // m
 const HEADROOM = [-0.15, 0, 0.8]; // the highest that the elbow usually gets
+const CLOSE_UP = 250; // mm around the things that a question is about
 const LETTER = 15; // mm that a letter of a label takes, on average
 
 function table() {
@@ -68,22 +69,28 @@ const painted = (parts) => parts.sort((a, b) => a.nearness - b.nearness).map((pa
 
 const known = (world) => ({ ...world, objects: world.objects.filter(({ name }) => name in state.task.objects) });
 
-function halo({ name, at }) {
-  const [x, y, z] = state.task.objects[name].size;
-  return ring([at[0], at[1], at[2] - z / 2], Math.hypot(x, y) / 2 + 0.035, "halo");
+// All the rims are painted before all the fills, so that halos which overlap become one.
+function halos(objects) {
+  const disc = (kind) => ({ name, at }) => {
+    const [cx, cy] = project(at);
+    return h("circle", { class: kind, cx, cy, r: 500 * Math.hypot(...state.task.objects[name].size) + 22 });
+  };
+  return h("g.halo", null, objects.map(disc("outer")), objects.map(disc("inner")));
 }
 
-export function scene(given, { highlight = [], over = null, props = {} } = {}) {
+// `around` lists points to show close up, instead of the whole table.
+export function scene(given, { highlight = [], around = null, over = null, props = {} } = {}) {
   const world = known(given ?? { objects: [] });
   const tops = Object.values(state.task.fixtures ?? {}).map(({ position }) => add(position, [0, 0, 0.3]));
   const corners = TABLE.x.flatMap((x) => TABLE.y.map((y) => [x, y, -THICKNESS]));
+  const frame = around?.length ? viewBox(around, CLOSE_UP) : viewBox([...corners, HEADROOM, ...tops], 28);
   const names = world.objects.map(({ name }) => name).join(", ");
   return h(
     "svg.scene",
-    { viewBox: viewBox([...corners, HEADROOM, ...tops], 12), role: "img", "aria-label": `The table: ${names}`, ...props },
+    { viewBox: frame, role: "img", "aria-label": `The table: ${names}`, ...props },
     table(),
     h("g", null, world.objects.map((each) => shadow(each, state.task.objects[each.name].size, 0))),
-    h("g", null, world.objects.filter(({ name }) => highlight.includes(name)).map(halo)),
+    halos(world.objects.filter(({ name }) => highlight.includes(name))),
     h("g", null, painted([...solids(world, highlight), ...(world.gripper ? arm(world.gripper) : [])])),
     h("g", null, world.objects.map((each) => label(each, world, lookOf(each, highlight)))),
     h("g", null, over),

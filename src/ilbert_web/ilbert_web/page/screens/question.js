@@ -8,6 +8,8 @@ import { steadied } from "../scene/poses.js";
 import { thumbnail } from "../scene/scene.js";
 import { occupied, question, showing } from "../state.js";
 
+const MOST_OTHERS = 1; // further actions shown outright; more would bury "let me show you"
+
 function answerButton(asked, world, { reply, label, explanation, objects }, option) {
   const onclick = () => tutor("answer", { question: asked.id, option });
   return h(
@@ -18,15 +20,25 @@ function answerButton(asked, world, { reply, label, explanation, objects }, opti
   );
 }
 
+function answers(asked, world) {
+  const all = asked.options.map((option, index) => ({ ...option, node: answerButton(asked, world, option, index) }));
+  const those = (test) => all.filter(({ reply }) => test(reply)).map(({ node }) => node);
+  const others = those((reply) => reply === "other");
+  const folded = () => h("details.others", null, h("summary", null, "No, do something else next"), others);
+  return [
+    those((reply) => reply === "yes"),
+    others.length > MOST_OTHERS ? folded() : others,
+    those((reply) => reply !== "yes" && reply !== "other"),
+  ];
+}
+
 export function questionScreen() {
   const asked = question();
   const world = steadied(asked.world);
-  const answers = asked.options.map((option, index) => [option.reply, answerButton(asked, world, option, index)]);
-  const others = answers.filter(([reply]) => reply === "other").map(([, node]) => node);
   return h(
     "main.split.asking",
     { key: "question" },
-    stage({ highlight: asked.objects }),
+    stage({ highlight: asked.objects, around: world.objects.map(({ at }) => at) }),
     // Keyed, so that a tap which began on one question cannot end on the next.
     h(
       "section.panel",
@@ -37,8 +49,7 @@ export function questionScreen() {
       h(
         "div.answers.grow",
         null,
-        answers.filter(([reply]) => reply !== "other").map(([, node]) => node),
-        others.length > 0 && h("details.others", null, h("summary", null, "No, do something else next"), others),
+        answers(asked, world),
         h(
           "details",
           null,

@@ -63,7 +63,7 @@ function panel() {
       h("p.lead", null, words(doing())),
     ),
     phase === "idle" && gaps(),
-    h("section.card.plan.grow", null, h("h2", null, "My plan"), tree()),
+    h("section.card.plan.grow", null, h("h2", null, "My plan: make sure that…"), tree()),
     underWay()
       ? button("large", "End the run", () => command("end"), { key: "end" })
       : button("primary large", [icon("play"), phase === "idle" ? "Run" : "Run again"], () => command("run"), {

@@ -4,9 +4,9 @@ import { h } from "../dom.js";
 import { button, hue, icon, note, plural, progress, words } from "../parts/controls.js";
 import { stage } from "../parts/stage.js";
 import { timeline } from "../parts/timeline.js";
-import { command, tutor } from "../robot.js";
+import { command, say, tutor } from "../robot.js";
 import { steadied } from "../scene/poses.js";
-import { handIdle, restore } from "../sim/controls.js";
+import { handIdle, leadTheHand, restore } from "../sim/controls.js";
 import { occupied, showing, skill, state, underWay, update } from "../state.js";
 import { correct, correctionScreen, correcting } from "./correction.js";
 
@@ -19,7 +19,8 @@ let finishing = false;
 
 async function record() {
   before = state.world;
-  await tutor("record");
+  leadTheHand(true);
+  if (!(await tutor("record"))) leadTheHand(false);
 }
 
 async function finish() {
@@ -30,6 +31,7 @@ async function finish() {
     await new Promise((done) => setTimeout(done, HAND_GONE));
     restore(before);
   }
+  before = null;
   update(void (finishing = false));
 }
 
@@ -42,6 +44,7 @@ async function redo(take) {
   if (state.sim && showing()) putBack();
   // In a real cell the person first has to put the things back, so Record is theirs to press.
   if (state.sim) await record();
+  else say("That take is dropped. Put the things back, and press Record.");
 }
 
 function tracked() {
@@ -136,7 +139,7 @@ function takesPanel() {
   const advice = version ? mostUseful : vary.join(" ");
   const pips = Array.from({ length: wanted }, (_, index) => h("span", { class: index < usable && "full" }));
   return [
-    h("h1", null, version ? "Show me more" : enough ? "That is enough to learn from" : "Show me the task"),
+    h("h1", null, version ? "Show me more" : enough ? "Ready to learn" : "Show me the task"),
     !version && h("p.pips", null, pips, `${Math.min(usable, wanted)} of ${plural(wanted, "take")}`),
     !takes.length && !version && h("p.lead", null, "Set the things out and press Record. After the countdown, do the task with one hand."),
     progress(),

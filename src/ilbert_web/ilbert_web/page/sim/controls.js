@@ -17,6 +17,8 @@ const DROP = 0.005; // m above its support from which a moved thing is let fall
 
 let puppet = null;
 let reaching = false;
+let teacher = false; // the cell has one hand, so of several tablets only one leads it in a take
+let wasRecording = false;
 let lifted = ""; // the object that a finger has picked up, when there is no hand
 let gesture = null;
 
@@ -24,10 +26,14 @@ const carried = () => (puppet ? puppet.chosen : lifted);
 
 export const handIdle = () => puppet?.idle();
 
+export const leadTheHand = (wanted) => (teacher = wanted);
+
 export function followRecording() {
   const recording = Boolean(state.library?.recording);
   reaching &&= state.screen === "Run" && !recording;
-  const wanted = state.sim && (recording || reaching);
+  if (wasRecording && !recording) teacher = false;
+  wasRecording = recording;
+  const wanted = state.sim && ((recording && teacher) || reaching);
   if (wanted === Boolean(puppet)) return;
   puppet?.leave();
   [puppet, lifted, gesture] = [wanted ? new Puppet() : null, "", null];
@@ -48,16 +54,19 @@ export function restore(world) {
 const hovering = (name, { at }) => ({ name, at: add(at, [0, 0, sizeOf(name)[2] / 2 + DROP]), turn: [0, 0, 0, 1] });
 
 function take(name) {
-  gesture.tookAt = gesture.spot;
+  Object.assign(gesture, { tookAt: gesture.spot, aim: null });
+  puppet?.follow(null);
   if (puppet) puppet.pick(name);
   else lifted = name;
+  update();
 }
 
 function track(event) {
   const { spot, object } = pointing(event.currentTarget, event.clientX, event.clientY, carried());
-  if (object !== gesture.object) clearTimeout(gesture.dwell);
-  if (puppet && object && object !== gesture.object && !carried()) {
-    const began = gesture;
+  const restless = object !== gesture.object || distance(spot, gesture.restingAt ?? spot) > DRAGGED / 2;
+  if (restless) clearTimeout(gesture.dwell);
+  if (restless && puppet && object && !carried()) {
+    const began = Object.assign(gesture, { restingAt: spot });
     gesture.dwell = setTimeout(() => gesture === began && !carried() && take(object), DWELL);
   }
   Object.assign(gesture, { spot, object });
@@ -70,6 +79,11 @@ function track(event) {
 
 function press(event) {
   if (gesture || !state.world || state.library.recording?.countdown) return;
+  if (state.library.recording && !puppet) {
+    if (state.world.hand) return;
+    teacher = true; // nobody else leads it, as after a reload
+    followRecording();
+  }
   event.currentTarget.setPointerCapture(event.pointerId);
   const { spot, object } = pointing(event.currentTarget, event.clientX, event.clientY, "");
   gesture = { pointer: event.pointerId, spot };
@@ -116,6 +130,7 @@ export function draggable(world) {
 
 export function hint() {
   if (carried()) return `Now take the ${carried()} to where it goes.`;
+  if (state.library.recording && !puppet) return state.world?.hand ? "Another tablet is leading the hand." : "Drag a thing to where it goes.";
   return puppet ? "Drag the hand onto a thing, then on to where it goes." : "This cell is simulated. Drag things to move them.";
 }
 

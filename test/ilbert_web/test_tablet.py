@@ -1,0 +1,234 @@
+"""A person's whole job, in a browser, against the real nodes and the simulated cell."""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from ilbert_core.conditions import Range
+from ilbert_core.features import Feature
+from ilbert_core.geometry import across
+from ilbert_core.places import Place
+from ilbert_core.ros import topics
+from ilbert_core.ros.convert import frame_of
+from ilbert_core.store import Change, SkillFolder
+from ilbert_core.tree import Check, replaced, walk
+from ilbert_learning.library.labels import labelled_takes
+from ilbert_learning.library.lines import Logbook
+from ilbert_sim.jobs import Job
+
+pytestmark = pytest.mark.realtime
+
+JOB = Job.shipped("trash")
+LID_ON = Feature("on", "lid", "trashcan")
+LID_FREE = Feature("on", "trash", "lid")
+RUN = re.compile("^Run( again)?$")
+
+
+def truth(robot):
+    robot.latest(topics.SIM_TRUTH)
+    robot.listen(0.3)
+    return frame_of(robot.latest(topics.SIM_TRUTH)).objects
+
+
+def record(tablet, gestures):
+    tablet.press("Record")
+    tablet.heading("Show me now")
+    gestures()
+    tablet.press("I have finished")
+
+
+def put_things_back(tablet):
+    tablet.press("Put things back")
+    expect(tablet.page.locator('.label.hidden[data-object="trash"]')).to_have_count(0)
+
+
+def test_teach_three_takes_meet_the_lid_show_it_and_finish(tablets, robot, skills):
+    tablet = tablets()
+    page = tablet.page
+    tablet.heading("Teach the robot something")
+    tablet.inspect("welcome")
+    page.get_by_label("Name a new skill").fill("Throw the carton away")
+    tablet.press("Create")
+    tablet.heading("Show me the task")
+    expect(page.locator(".scene .label")).to_have_count(3)
+    trash, can, lid = map(tablet.spot, ("trash", "trashcan", "lid"))
+
+    def by_the_hand():
+        tablet.drag(tablet.centre(".hand"), trash)
+        tablet.sees("Now take the trash")
+        tablet.drag(trash, can)
+        tablet.inspect("recording")
+
+    def by_taps():
+        page.touchscreen.tap(*trash)
+        page.touchscreen.tap(*can)
+
+    for number, gestures in enumerate((by_the_hand, lambda: tablet.drag(trash, can), by_taps), 1):
+        record(tablet, gestures)
+        expect(page.locator(".take").first).to_contain_text(
+            f"Take {number}You put the trash in the trashcan."
+        )
+        expect(page.locator(".chip.unseen")).to_have_text(["hand not seen"])
+    tablet.inspect("teach")
+    tablet.inspect_upright("teach")
+
+    tablet.press("Correct Take 2")
+    tablet.press("carry trash")
+    slider = page.get_by_label("Moment in the take")
+    corrected = round(float(slider.input_value()) + 0.3, 2)
+    slider.fill(str(corrected))
+    tablet.press("Start here")
+    tablet.inspect("correction")
+    tablet.press("Save")
+    tablet.press("Learn from 3 takes")
+    tablet.heading("Ready to run")
+    (labelled,) = labelled_takes(skills, JOB.task)
+    assert labelled.time[labelled.labels.index("carry trash")] >= corrected
+    tablet.sees("I have never seen the lid on the trashcan.")
+
+    tablet.drag(lid, can)
+    tablet.sees_the_lid_on()
+    tablet.inspect("ready")
+    tablet.press(RUN)
+    tablet.sees("The lid is on the trashcan, and you have not shown me that.")
+    assert {each.get_attribute("data-object") for each in page.locator(".scene .marked").all()} == {
+        "lid",
+        "trashcan",
+    }
+    tablet.inspect("question")
+    tablet.inspect_upright("question")
+    tablet.press("let me show you")
+    tablet.sees("take the lid off the trashcan")
+    record(tablet, lambda: tablet.drag(tablet.spot("lid"), lid))
+    tablet.sees("You put the lid down.")
+    tablet.inspect("missing-step")
+    tablet.press("Put things back")
+    tablet.press("Learn this and go on")
+
+    expect(page.locator(".tree [aria-current]")).to_have_text("Carry the lid aside")
+    expect(page.locator(".utilities [aria-current]")).to_be_visible()
+    tablet.inspect("run")
+    tablet.heading("Done")
+    assert JOB.is_done(truth(robot))
+    tablet.open("History")
+    expect(page.locator(".change").first).to_contain_text("let me show you")
+    tablet.inspect("history")
+    assert len(labelled_takes(skills, JOB.task)) == 4
+    tablet.press("Undo")
+    tablet.sees("Undid version 2")
+    tablet.open("Run")
+    robot.until(lambda: robot.latest(topics.RUN).version == 3, "the executor to get the undone skill")
+    assert LID_ON not in {f for each in current(robot, skills).read().actions.values() for f in each.post}
+
+
+def current(robot, skills):
+    return SkillFolder(skills / json.loads(robot.latest(topics.LIBRARY).data)["skill"]["id"])
+
+
+def fussy(skill, picky):
+    """The skill, with some checks also wanting the lid within 5 cm of a spot that is 20 cm from it."""
+    feature, tree, goal, actions = Feature("at", "lid", "spot"), skill.tree, skill.goal, dict(skill.actions)
+    for address, node in walk(skill.tree):
+        if isinstance(node, Check) and picky(node):
+            check = replace(node, features=(*node.features, feature))
+            tree, goal = (
+                replaced(tree, address, check),
+                tuple(check if each == node else each for each in goal),
+            )
+            ranges = {**getattr(actions[node.action], node.part), feature: Range(0, 0.05)}
+            actions[node.action] = replace(actions[node.action], **{node.part: ranges})
+    places = {**skill.places, "spot": Place((0.22, -0.45, 0.02), radius=0.3)}
+    return replace(skill, tree=tree, goal=goal, actions=actions, places=places)
+
+
+@pytest.mark.parametrize(
+    ("knows_the_lid", "picky", "asked", "answer"),
+    [
+        (
+            False,
+            lambda check: LID_ON in check.features,
+            "next to reach for the trash?",
+            "Yes, reach for the trash",
+        ),
+        (
+            True,
+            lambda check: {LID_ON, LID_FREE} & set(check.features),
+            "next to reach for the lid?",
+            "No, reach for the trash",
+        ),
+        (False, lambda check: check.part == "post", "Did that work?", "Yes, that worked"),
+    ],
+    ids=["the proposed action", "another action", "it did work"],
+)
+def test_after_a_repair_the_scene_runs_with_no_question(
+    tablets, robot, teach, skills, knows_the_lid, picky, asked, answer
+):
+    folder = SkillFolder(skills / teach(answer, lid_on=[knows_the_lid, False, False]))
+    folder.commit(fussy(folder.read(), picky), Change("Tightened"))
+    robot.until(lambda: robot.latest(topics.RUN).version == 2, "the tightened skill")
+    tablet = tablets()
+    tablet.press(RUN)
+    tablet.sees(asked)
+    if knows_the_lid:
+        tablet.page.get_by_text("No, do something else next").click()
+        tablet.inspect("other-actions")
+    tablet.press(answer)
+    tablet.heading("Done")
+    assert JOB.is_done(truth(robot))
+    assert folder.history()[3].answer == answer
+
+    put_things_back(tablet)
+    tablet.press(RUN)
+    expect(tablet.page.locator("h1")).not_to_have_text("Done")
+    tablet.heading(re.compile("Done|I need your help"))
+    assert JOB.is_done(truth(robot))
+    events = [each["event"] for each in Logbook(skills / "log.jsonl").events()]
+    assert events[-2:] == ["run_started", "run_ended"]
+
+
+def test_stop_holds_until_resume_and_a_load_is_put_down_before_recording(tablets, robot, teach):
+    teach("Stop me")
+    tablet = tablets()
+    tablet.press(RUN)
+    expect(tablet.page.locator(".tree [aria-current]")).to_contain_text("Carry")
+    tablet.press("Stop", "header")
+    tablet.sees("Stop was pressed")
+    tablet.inspect("stopped")
+    held = truth(robot)["trash"].position
+    tablet.page.reload()
+    tablet.heading("Paused")
+    robot.listen(2.0)
+    assert across(truth(robot)["trash"].position, held) < 0.01
+    tablet.press("End the run")
+    tablet.press("Resume", ".banner")
+    tablet.open("Teach")
+    # On a busy machine the Stop may have come only after the release.
+    tablet.press("put that down first" if robot.latest(topics.ARM_STATE).holding else "Park the arm first")
+    expect(tablet.button("Record")).to_be_enabled()
+    arm = robot.latest(topics.ARM_STATE)
+    robot.until(lambda: robot.latest(topics.ARM_STATE) is not arm, "news of the arm")
+    assert robot.latest(topics.ARM_STATE).parked
+
+
+def test_names_stay_text(tablets, robot, skills):
+    tablet = tablets()
+    for name in ("<b>x</b>", "../x"):
+        tablet.open("Skills")
+        tablet.page.get_by_label("Name a new skill").fill(name)
+        tablet.press("Create")
+        tablet.heading("Show me the task")
+        expect(tablet.page.locator(".brand b")).to_have_text(name)
+    tablet.open("Skills")
+    tablet.press("Rename ../x")
+    tablet.page.get_by_label("New name").fill('<img src="x">')
+    tablet.inspect("skills")
+    tablet.press("Save")
+    tablet.press("Delete <b>x</b>")
+    tablet.press("Yes, delete")
+    expect(tablet.page.locator(".skill h2", has_text="<")).to_have_text(['<img src="x">'])
+    expect(tablet.page.locator("main img, main h2 b")).to_have_count(0)
+    assert len(list((skills / "archive").iterdir())) == 1
+    assert not (skills.parent / "x").exists()
