@@ -1,4 +1,4 @@
-"""Chromium at a tablet's size. With ILBERT_SCREENSHOTS=FOLDER, each screen that is inspected is saved there."""
+"""Chromium at a tablet's size. With ILBERT_SCREENSHOTS=FOLDER, each inspected screen is saved there."""
 
 import json
 import os

@@ -55,7 +55,10 @@ export class Link {
       const lost = () => reject(new Error("The connection dropped. Check whether that happened."));
       const settle = (finish) => (values) => this.#calls.delete(lost) && finish(values);
       this.#calls.add(lost);
-      setTimeout(settle(() => reject(new Error("The robot did not answer. Check whether that happened."))), NO_REPLY);
+      setTimeout(
+        settle(() => reject(new Error("The robot did not answer. Check whether that happened."))),
+        NO_REPLY,
+      );
       new ROSLIB.Service({ ros: this.#ros, name: NAMESPACE + name, serviceType }).callService(
         request,
         settle(resolve),
@@ -65,7 +68,13 @@ export class Link {
   }
 
   #topic(name, messageType, throttle_rate = 0) {
-    return new ROSLIB.Topic({ ros: this.#ros, name: NAMESPACE + name, messageType, throttle_rate, queue_length: 1 });
+    return new ROSLIB.Topic({
+      ros: this.#ros,
+      name: NAMESPACE + name,
+      messageType,
+      throttle_rate,
+      queue_length: 1,
+    });
   }
 
   #outlet(name, type) {

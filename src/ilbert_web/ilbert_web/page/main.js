@@ -49,7 +49,12 @@ function tab(name) {
     disabled: name !== "Skills" && !skill(),
     onclick: () => update({ screen: name, wanted: null }),
   };
-  return h("button.tab", props, name, name === "Run" && question() && h("span.badge", { "aria-hidden": "true" }, "?"));
+  return h(
+    "button.tab",
+    props,
+    name,
+    name === "Run" && question() && h("span.badge", { "aria-hidden": "true" }, "?"),
+  );
 }
 
 function header(ready) {
@@ -80,9 +85,15 @@ function banner(ready) {
   if (!state.online) return line("offline", h("p", null, h("b", null, "Not connected. "), "Trying again…"));
   if (!state.arm) return line("offline", h("p", null, "I cannot hear from the arm."));
   if (state.arm.stopped) {
+    const cause = sentence(state.arm.halted || "Stopped");
     return line(
       "stopped",
-      h("p", null, h("b", null, sentence(state.arm.halted || "Stopped"))," The arm stays still until you press Resume, so check that it is clear first."),
+      h(
+        "p",
+        null,
+        h("b", null, cause),
+        !cause.includes("Resume") && " Check that the arm is clear, then press Resume.",
+      ),
       button("primary", [icon("play"), "Resume"], () => trigger("resume"), { disabled: state.pending }),
     );
   }

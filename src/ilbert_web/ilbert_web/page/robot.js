@@ -54,13 +54,19 @@ latched("recorder/video", "std_msgs/msg/Bool", ({ data }) => ({ video: data }));
 link.listen("camera/status", "std_msgs/msg/String", ({ data }) => update({ cameraTrouble: data }));
 link.listen("arm/state", "ilbert_msgs/msg/ArmState", hearArm, { throttle: 150 });
 link.listen("selector/selection", "ilbert_msgs/msg/Selection", hearSelection, { throttle: 300 });
-link.listen("world", "ilbert_msgs/msg/WorldState", (world) => updateIfNew("world", steadied(world, state.world)), {
-  throttle: 50,
-});
+link.listen(
+  "world",
+  "ilbert_msgs/msg/WorldState",
+  (world) => updateIfNew("world", steadied(world, state.world)),
+  {
+    throttle: 50,
+  },
+);
 
 export function watchCamera(wanted) {
   const show = ({ data }) => update({ preview: `data:image/jpeg;base64,${data}` });
-  if (wanted) return link.listen("camera/preview", "sensor_msgs/msg/CompressedImage", show, { throttle: 200 });
+  if (wanted)
+    return link.listen("camera/preview", "sensor_msgs/msg/CompressedImage", show, { throttle: 200 });
   link.ignore("camera/preview");
   state.preview = null;
 }
@@ -88,7 +94,8 @@ async function request(name, type, values) {
 }
 
 export const tutor = (command, fields) => request("tutor", "ilbert_msgs/srv/Tutor", { command, ...fields });
-export const command = (command) => request("command", "ilbert_msgs/srv/Command", { command, attended: true });
+export const command = (command) =>
+  request("command", "ilbert_msgs/srv/Command", { command, attended: true });
 export const trigger = (name) => request(name, "std_srvs/srv/Trigger", {});
 
 // Stop is the one thing that is worth delivering late, so it is repeated until the arm says it has stopped.

@@ -20,7 +20,11 @@ const ICONS = {
 };
 
 export function icon(name) {
-  return h("svg.icon", { class: name + "-icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, h("path", { d: ICONS[name] }));
+  return h(
+    "svg.icon",
+    { class: name + "-icon", viewBox: "0 0 24 24", "aria-hidden": "true" },
+    h("path", { d: ICONS[name] }),
+  );
 }
 
 // Off by default while the robot could not act on it at once.
@@ -54,4 +58,5 @@ export function progress() {
 
 export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$|^$/.test(text) ? "" : ".");
+export const sentence = (text) =>
+  text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$|^$/.test(text) ? "" : ".");

@@ -10,9 +10,16 @@ export function timeline(segments, seconds, selected = -1) {
   const span = ({ verb, object, start, end }, index) =>
     h(
       "span",
-      { class: `${hue(object)} ${verb} ${index === selected ? "selected" : ""}`, style: `left:${share(start)};width:${share(end - start)}` },
+      {
+        class: `${hue(object)} ${verb} ${index === selected ? "selected" : ""}`,
+        style: `left:${share(start)};width:${share(end - start)}`,
+      },
       object && (end - start) / seconds > 0.14 && verb,
     );
-  const label = segments.filter(({ object }) => object).map(stepWords).join(", ") || "no actions";
+  const label =
+    segments
+      .filter(({ object }) => object)
+      .map(stepWords)
+      .join(", ") || "no actions";
   return h("div.timeline", { role: "img", "aria-label": label }, segments.map(span));
 }

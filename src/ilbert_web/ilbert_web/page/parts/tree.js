@@ -18,7 +18,8 @@ function build({ nodes }) {
 // A fallback is "make sure that <its check>", so the check becomes its heading and the steps its children.
 function folded(node) {
   const [first, ...rest] = node.children;
-  if (node.kind !== "fallback" || first?.kind !== "check") return { ...node, children: node.children.map(folded) };
+  if (node.kind !== "fallback" || first?.kind !== "check")
+    return { ...node, children: node.children.map(folded) };
   const steps = rest.length === 1 && rest[0].kind === "sequence" ? rest[0].children : rest;
   return { ...node, text: first.text, children: steps.map(folded) };
 }
@@ -26,7 +27,8 @@ function folded(node) {
 const leadsTo = (node, branch) => `${branch}.`.startsWith(`${node.address}.`);
 
 function item(node, status, branch, depth) {
-  const open = node.children.length > 0 && (opened.get(node.address) ?? (branch ? status === "lit" : depth === 0));
+  const open =
+    node.children.length > 0 && (opened.get(node.address) ?? (branch ? status === "lit" : depth === 0));
   const mark = h("span.mark", { class: node.kind }, status === "met" && icon("check"));
   const content = [mark, h("span", null, words(node.text))];
   const toggle = () => update(void opened.set(node.address, !open));
@@ -45,7 +47,11 @@ function list(parent, branch, depth) {
   const lit = parent.children.findIndex((child) => leadsTo(child, branch));
   const done = depth === 0 && run()?.phase === "done";
   const status = (index) => (index === lit ? "lit" : index < lit || done ? "met" : "ahead");
-  return h("ul", null, parent.children.map((child, index) => item(child, status(index), branch, depth)));
+  return h(
+    "ul",
+    null,
+    parent.children.map((child, index) => item(child, status(index), branch, depth)),
+  );
 }
 
 let followed = "";
@@ -57,7 +63,8 @@ function follow(branch) {
   opened.clear();
   requestAnimationFrame(() => {
     const [box, step] = [document.querySelector(".tree"), document.querySelector(".tree [aria-current]")];
-    if (box && step) box.scrollTop += step.getBoundingClientRect().bottom - box.getBoundingClientRect().bottom + 70;
+    if (box && step)
+      box.scrollTop += step.getBoundingClientRect().bottom - box.getBoundingClientRect().bottom + 70;
   });
 }
 

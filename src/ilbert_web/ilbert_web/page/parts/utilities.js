@@ -11,7 +11,8 @@ export function utilities() {
   // Utilities have no unit and no zero, so the bars span from the lowest to the highest.
   const possible = values.filter((value) => value !== null);
   const [low, high] = [Math.min(...possible), Math.max(...possible)];
-  const length = (value) => (value === null ? 0 : 100 - ((100 - SHORTEST) * (high - value)) / (high - low || 1));
+  const length = (value) =>
+    value === null ? 0 : 100 - ((100 - SHORTEST) * (high - value)) / (high - low || 1);
   const bar = (name, index) =>
     h(
       "li",

@@ -24,7 +24,10 @@ function elbowAndWrist([x, y, z]) {
 
 function limb(from, to, width) {
   const points = outline([from, to]);
-  return [h("polyline.edge", { points, "stroke-width": width + 6 }), h("polyline.shell", { points, "stroke-width": width })];
+  return [
+    h("polyline.edge", { points, "stroke-width": width + 6 }),
+    h("polyline.shell", { points, "stroke-width": width }),
+  ];
 }
 
 function joint(at, r) {
@@ -36,7 +39,8 @@ export function arm(gripper) {
   const head = inFrame(gripper, [0, 0, WRIST_UP]);
   const [elbow, wrist] = elbowAndWrist(head);
   const shoulder = [0, 0, SHOULDER];
-  const finger = (side) => box(shifted(gripper, [0, side * (gripper.gap / 2 + 0.007), 0.018]), [0.02, 0.014, 0.056]);
+  const finger = (side) =>
+    box(shifted(gripper, [0, side * (gripper.gap / 2 + 0.007), 0.018]), [0.02, 0.014, 0.056]);
   const base = [
     box({ at: [-0.02, 0, 0.02], turn: UPRIGHT }, [0.22, 0.18, 0.04]),
     limb([0, 0, 0.075], shoulder, 96),
@@ -73,7 +77,10 @@ function handStrokes(closed) {
 
 export function hand({ at, closed }, props = {}) {
   const strokes = handStrokes(closed);
-  const stroke = (kind, extra) => ([d, width]) => h("path", { class: kind, d, "stroke-width": width + extra });
+  const stroke =
+    (kind, extra) =>
+    ([d, width]) =>
+      h("path", { class: kind, d, "stroke-width": width + extra });
   return h(
     "g.hand",
     { transform: `translate(${project(at)})`, ...props },

@@ -14,7 +14,10 @@ export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 const cross = ([a, b, c], [x, y, z]) => [b * z - c * y, c * x - a * z, a * y - b * x];
 const point = ({ x, y, z }) => [x, y, z];
-const pose = ({ position, orientation }) => ({ at: point(position), turn: [...point(orientation), orientation.w] });
+const pose = ({ position, orientation }) => ({
+  at: point(position),
+  turn: [...point(orientation), orientation.w],
+});
 
 export function rotate([x, y, z, w], vector) {
   const twice = scale(cross([x, y, z], vector), 2);
@@ -28,7 +31,12 @@ export function steadied(message, before = null) {
   const objects = message.objects.map(({ name, pose: given, unseen }) => {
     const [now, old] = [pose(given), before?.objects.find((each) => each.name === name)];
     const still = old && distance(old.at, now.at) < STILL && Math.abs(dot(old.turn, now.turn)) > SAME_TURN;
-    return { name, at: (still ? old : now).at, turn: (still ? old : now).turn, hidden: unseen > HIDDEN_AFTER };
+    return {
+      name,
+      at: (still ? old : now).at,
+      turn: (still ? old : now).turn,
+      hidden: unseen > HIDDEN_AFTER,
+    };
   });
   const round = (values) => values.map((value) => +value.toFixed(3));
   const { at, turn } = pose(message.gripper);

@@ -43,7 +43,11 @@ function label(object, world, look) {
   const shift = raised ? [-500 * size[1] - width / 2 - 40, -20] : [0, inside ? 0 : clear];
   return h(
     "g.label",
-    { class: `${hue(object.name)} ${look}`, transform: `translate(${add([x, y], shift)})`, "data-object": object.name },
+    {
+      class: `${hue(object.name)} ${look}`,
+      transform: `translate(${add([x, y], shift)})`,
+      "data-object": object.name,
+    },
     h("rect", { x: -width / 2, y: -21, width, height: 42, rx: 21 }),
     h("text", { y: 9 }, object.name),
   );
@@ -62,19 +66,27 @@ function lookOf(object, highlight) {
 }
 
 function solids(world, highlight) {
-  return [...world.objects.flatMap((each) => solid(each, world, state.task, lookOf(each, highlight))), ...fixtures()];
+  return [
+    ...world.objects.flatMap((each) => solid(each, world, state.task, lookOf(each, highlight))),
+    ...fixtures(),
+  ];
 }
 
 const painted = (parts) => parts.sort((a, b) => a.nearness - b.nearness).map((part) => part.node);
 
-const known = (world) => ({ ...world, objects: world.objects.filter(({ name }) => name in state.task.objects) });
+const known = (world) => ({
+  ...world,
+  objects: world.objects.filter(({ name }) => name in state.task.objects),
+});
 
 // All the rims are painted before all the fills, so that halos which overlap become one.
 function halos(objects) {
-  const disc = (kind) => ({ name, at }) => {
-    const [cx, cy] = project(at);
-    return h("circle", { class: kind, cx, cy, r: 500 * Math.hypot(...state.task.objects[name].size) + 22 });
-  };
+  const disc =
+    (kind) =>
+    ({ name, at }) => {
+      const [cx, cy] = project(at);
+      return h("circle", { class: kind, cx, cy, r: 500 * Math.hypot(...state.task.objects[name].size) + 22 });
+    };
   return h("g.halo", null, objects.map(disc("outer")), objects.map(disc("inner")));
 }
 
@@ -89,10 +101,18 @@ export function scene(given, { highlight = [], around = null, over = null, props
     "svg.scene",
     { viewBox: frame, role: "img", "aria-label": `The table: ${names}`, ...props },
     table(),
-    h("g", null, world.objects.map((each) => shadow(each, state.task.objects[each.name].size, 0))),
+    h(
+      "g",
+      null,
+      world.objects.map((each) => shadow(each, state.task.objects[each.name].size, 0)),
+    ),
     halos(world.objects.filter(({ name }) => highlight.includes(name))),
     h("g", null, painted([...solids(world, highlight), ...(world.gripper ? arm(world.gripper) : [])])),
-    h("g", null, world.objects.map((each) => label(each, world, lookOf(each, highlight)))),
+    h(
+      "g",
+      null,
+      world.objects.map((each) => label(each, world, lookOf(each, highlight))),
+    ),
     h("g", null, over),
     world.hand && [ring([...world.hand.at.slice(0, 2), 0], 0.04, "shadow"), hand(world.hand)],
   );
@@ -104,6 +124,12 @@ export function thumbnail(given, highlight) {
   const about = world.objects.filter(({ name }) => highlight.includes(name));
   if (!about.length) return null;
   const reach = Math.max(...about.flatMap(({ name }) => state.task.objects[name].size));
-  const props = { viewBox: viewBox(about.map(({ at }) => at), 850 * reach), "aria-hidden": "true" };
+  const props = {
+    viewBox: viewBox(
+      about.map(({ at }) => at),
+      850 * reach,
+    ),
+    "aria-hidden": "true",
+  };
   return h("svg.thumbnail", props, painted(solids(world, highlight)));
 }

@@ -5,14 +5,22 @@ import { dot } from "./poses.js";
 const AZIMUTH = 0.3; // rad to the teacher's right, so that boxes show two sides
 const ELEVATION = 0.66; // rad
 
-const [cosA, sinA, cosE, sinE] = [Math.cos(AZIMUTH), Math.sin(AZIMUTH), Math.cos(ELEVATION), Math.sin(ELEVATION)];
+const [cosA, sinA, cosE, sinE] = [
+  Math.cos(AZIMUTH),
+  Math.sin(AZIMUTH),
+  Math.cos(ELEVATION),
+  Math.sin(ELEVATION),
+];
 const RIGHT = [-sinA, cosA, 0];
 const DOWN = [cosA * sinE, sinA * sinE, -cosE];
 
 export const TOWARDS_EYE = [cosA * cosE, sinA * cosE, sinE];
 export const FLATTENING = sinE; // of a circle on the table
 
-export const project = (point) => [Math.round(1e4 * dot(RIGHT, point)) / 10, Math.round(1e4 * dot(DOWN, point)) / 10];
+export const project = (point) => [
+  Math.round(1e4 * dot(RIGHT, point)) / 10,
+  Math.round(1e4 * dot(DOWN, point)) / 10,
+];
 export const nearness = (point) => dot(TOWARDS_EYE, point);
 export const outline = (points) => points.map((point) => project(point).join()).join(" ");
 

@@ -13,14 +13,24 @@ const SHORTEST = 0.05; // s, of a step
 
 let draft = null; // {skill, take, frames, steps, selected, time}
 
-export const correcting = () => draft?.skill === skill().id && skill().takes.some(({ id }) => id === draft.take.id);
+export const correcting = () =>
+  draft?.skill === skill().id && skill().takes.some(({ id }) => id === draft.take.id);
 
 export async function correct(take) {
   const reply = await tutor("replay", { take: take.id });
   if (!reply) return;
-  const steps = take.segments.length ? take.segments : [{ verb: "idle", object: "", start: 0, end: take.seconds }];
+  const steps = take.segments.length
+    ? take.segments
+    : [{ verb: "idle", object: "", start: 0, end: take.seconds }];
   const frames = JSON.parse(reply.message);
-  draft = { skill: skill().id, take, frames, steps: steps.map((step) => ({ ...step })), selected: 0, time: 0 };
+  draft = {
+    skill: skill().id,
+    take,
+    frames,
+    steps: steps.map((step) => ({ ...step })),
+    selected: 0,
+    time: 0,
+  };
   update();
 }
 
@@ -87,14 +97,24 @@ function editor(step) {
 
 function stepRow(step, index) {
   const select = () => update(void Object.assign(draft, { selected: index, time: step.start }));
-  const props = { class: hue(step.object), "aria-pressed": String(index === draft.selected), onclick: select };
-  return h("li", null, h("button.step", props, stepWords(step), h("small", null, `${step.start.toFixed(1)} s`)));
+  const props = {
+    class: hue(step.object),
+    "aria-pressed": String(index === draft.selected),
+    onclick: select,
+  };
+  return h(
+    "li",
+    null,
+    h("button.step", props, stepWords(step), h("small", null, `${step.start.toFixed(1)} s`)),
+  );
 }
 
 function replay() {
   const frame = draft.frames.find(({ time }) => time >= draft.time) ?? draft.frames.at(-1);
   const objects = Object.entries(frame.objects).map(([name, at]) => ({ name, at, turn: UPRIGHT }));
-  const closed = draft.steps.some(({ verb, start, end }) => verb === "carry" && start <= draft.time && draft.time <= end);
+  const closed = draft.steps.some(
+    ({ verb, start, end }) => verb === "carry" && start <= draft.time && draft.time <= end,
+  );
   const oninput = ({ target }) => update(void (draft.time = Number(target.value)));
   const slider = { type: "range", min: 0, max: draft.take.seconds, step: "any", value: draft.time, oninput };
   return h(
@@ -122,7 +142,12 @@ export function correctionScreen() {
       h("p.muted", null, "Pick a step, and slide through the take to see what your hand did."),
       h("ol.step-list.grow", null, draft.steps.map(stepRow)),
       editor(draft.steps[draft.selected]),
-      h("div.row.even", null, button("primary", "Save", save), button("", "Cancel", close, { disabled: false })),
+      h(
+        "div.row.even",
+        null,
+        button("primary", "Save", save),
+        button("", "Cancel", close, { disabled: false }),
+      ),
     ),
   );
 }

@@ -32,7 +32,13 @@ export function historyScreen() {
     "main.page",
     { key: "history" },
     h("h1", null, "History"),
-    h("p.lead", null, history.length ? "Everything that this skill has learned, newest first." : "This skill has not learned anything yet."),
+    h(
+      "p.lead",
+      null,
+      history.length
+        ? "Everything that this skill has learned, newest first."
+        : "This skill has not learned anything yet.",
+    ),
     h("ol.changes", null, history.map(change)),
   );
 }

@@ -21,7 +21,10 @@ function answerButton(asked, world, { reply, label, explanation, objects }, opti
 }
 
 function answers(asked, world) {
-  const all = asked.options.map((option, index) => ({ ...option, node: answerButton(asked, world, option, index) }));
+  const all = asked.options.map((option, index) => ({
+    ...option,
+    node: answerButton(asked, world, option, index),
+  }));
   const those = (test) => all.filter(({ reply }) => test(reply)).map(({ node }) => node);
   const others = those((reply) => reply === "other");
   const folded = () => h("details.others", null, h("summary", null, "No, do something else next"), others);

@@ -66,10 +66,15 @@ function panel() {
     h("section.card.plan.grow", null, h("h2", null, "My plan: make sure that…"), tree()),
     underWay()
       ? button("large", "End the run", () => command("end"), { key: "end" })
-      : button("primary large", [icon("play"), phase === "idle" ? "Run" : "Run again"], () => command("run"), {
-          key: "run",
-          disabled: occupied() || !loaded,
-        }),
+      : button(
+          "primary large",
+          [icon("play"), phase === "idle" ? "Run" : "Run again"],
+          () => command("run"),
+          {
+            key: "run",
+            disabled: occupied() || !loaded,
+          },
+        ),
     armButtons(),
   ];
 }

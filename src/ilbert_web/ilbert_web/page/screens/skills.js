@@ -2,6 +2,7 @@
 
 import { h } from "../dom.js";
 import { button, icon, note, plural } from "../parts/controls.js";
+import { stage } from "../parts/stage.js";
 import { tutor } from "../robot.js";
 import { occupied, skill, state, update } from "../state.js";
 
@@ -16,7 +17,14 @@ function nameForm(label, value, submit, done, ...more) {
     event.preventDefault();
     if (await done(event.target.elements.title.value)) event.target.reset();
   };
-  const field = { name: "title", value, required: true, maxlength: LONGEST_NAME, autocomplete: "off", autofocus: Boolean(value) };
+  const field = {
+    name: "title",
+    value,
+    required: true,
+    maxlength: LONGEST_NAME,
+    autocomplete: "off",
+    autofocus: Boolean(value),
+  };
   return h(
     "form.naming",
     { onsubmit },
@@ -32,19 +40,27 @@ async function create(text) {
 }
 
 async function open({ id, learned }) {
-  if (id === skill()?.id || (await tutor("pick", { skill: id }))) update({ wanted: { id, screen: learned ? "Run" : "Teach" } });
+  if (id === skill()?.id || (await tutor("pick", { skill: id })))
+    update({ wanted: { id, screen: learned ? "Run" : "Teach" } });
 }
 
 function actions(card) {
   const { id, title } = card;
   const mode = editing?.id === id && editing.mode;
-  const finish = (command, fields) => tutor(command, { skill: id, ...fields }).then((reply) => reply && edit()());
+  const finish = (command, fields) =>
+    tutor(command, { skill: id, ...fields }).then((reply) => reply && edit()());
   const cancel = button("", "Cancel", edit(), { disabled: false });
-  if (mode === "rename") return nameForm("New name", title, "Save", (text) => finish("rename", { text }), cancel);
+  if (mode === "rename")
+    return nameForm("New name", title, "Save", (text) => finish("rename", { text }), cancel);
   if (mode === "delete") {
     return [
       h("p", null, "It will leave this list, and be kept in the archive."),
-      h("div.row", null, button("danger", "Yes, delete", () => finish("delete")), cancel),
+      h(
+        "div.row",
+        null,
+        button("danger", "Yes, delete", () => finish("delete")),
+        cancel,
+      ),
     ];
   }
   const named = (verb) => ({ "aria-label": `${verb} ${title}` });
@@ -58,36 +74,59 @@ function actions(card) {
 }
 
 function card(each) {
-  const standing = each.learned ? "Ready to run" : each.takes ? `${plural(each.takes, "take")}, not learned yet` : "Not taught yet";
+  const standing = each.learned
+    ? "Ready to run"
+    : each.takes
+      ? `${plural(each.takes, "take")}, not learned yet`
+      : "Not taught yet";
   const picked = each.id === skill()?.id;
   return h(
     "li.card.skill",
     { key: each.id, class: picked && "picked" },
-    h("div", null, h("h2", null, each.title), h("p.muted", null, each.problem || standing, picked && " · in use")),
+    h(
+      "div",
+      null,
+      h("h2", null, each.title),
+      h("p.muted", null, each.problem || standing, picked && " · in use"),
+    ),
     actions(each),
   );
 }
 
+const newSkill = () =>
+  h("section.card.new-skill", null, nameForm("Name a new skill", "", [icon("plus"), "Create"], create));
+
 function welcome() {
   const step = (title, text) => h("li", null, h("b", null, title), h("span", null, text));
   return h(
-    "ol.steps",
-    null,
-    step("Show it", "Do the task three times with one bare hand."),
-    step("Watch it", "The robot learns, and then does the task itself."),
-    step("Help it", "When it meets something new, it asks you here."),
+    "main.split",
+    { key: "welcome" },
+    stage(),
+    h(
+      "section.panel",
+      null,
+      h("h1", null, "Teach the robot something"),
+      h(
+        "ol.steps",
+        null,
+        step("Show it", "Do a task three times with one bare hand."),
+        step("Watch it", "The robot learns, and then does the task itself."),
+        step("Help it", "When it meets something new, it asks you here."),
+      ),
+      newSkill(),
+    ),
   );
 }
 
 export function skillsScreen() {
   const { skills, problem } = state.library;
+  if (!skills.length) return welcome();
   return h(
     "main.page",
     { key: "skills" },
-    h("h1", null, skills.length ? "Skills" : "Teach the robot something"),
-    !skills.length && welcome(),
+    h("h1", null, "Skills"),
     problem && note("warning", h("p", null, problem)),
-    h("section.card.new-skill", null, nameForm("Name a new skill", "", [icon("plus"), "Create"], create)),
+    newSkill(),
     h("ul.cards", null, skills.map(card)),
   );
 }

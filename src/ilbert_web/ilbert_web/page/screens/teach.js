@@ -123,11 +123,14 @@ function learnButtons(usable, enough) {
   const fresh = takes.filter((take) => take.state === "new").length;
   if (!version) {
     if (enough) return button("primary large", `Learn from ${plural(usable, "take")}`, () => learn("learn"));
-    return usable > 0 && !state.library.visit && button("quiet", `Learn from just ${usable}`, () => learn("learn"));
+    return (
+      usable > 0 && !state.library.visit && button("quiet", `Learn from just ${usable}`, () => learn("learn"))
+    );
   }
   return [
     fresh > 0 && button("primary", `Add ${plural(fresh, "take")} to the skill`, () => learn("extend")),
-    (outdated || fresh > 0) && button(outdated ? "primary" : "quiet", "Learn again from the takes alone", () => learn("learn")),
+    (outdated || fresh > 0) &&
+      button(outdated ? "primary" : "quiet", "Learn again from the takes alone", () => learn("learn")),
   ];
 }
 
@@ -141,7 +144,13 @@ function takesPanel() {
   return [
     h("h1", null, version ? "Show me more" : enough ? "Ready to learn" : "Show me the task"),
     !version && h("p.pips", null, pips, `${Math.min(usable, wanted)} of ${plural(wanted, "take")}`),
-    !takes.length && !version && h("p.lead", null, "Set the things out and press Record. After the countdown, do the task with one hand."),
+    !takes.length &&
+      !version &&
+      h(
+        "p.lead",
+        null,
+        "Set the things out and press Record. After the countdown, do the task with one hand.",
+      ),
     progress(),
     advice && note("bulb", h("p", null, words(advice))),
     h("ul.takes.grow", null, takes.map(takeCard).reverse()),
@@ -159,8 +168,13 @@ export function teachScreen() {
     recording && !recording.countdown && h("p.recording", null, `Recording ${recording.seconds} s`),
     state.preview && h("img.preview", { src: state.preview, alt: "What the camera sees" }),
   ];
-  const cover = recording?.countdown > 0 && h("div.countdown", { role: "timer" }, h("span", null, recording.countdown));
-  const panel = recording ? recordingPanel(recording) : showing() ? missingStepPanel(showing()) : takesPanel();
+  const cover =
+    recording?.countdown > 0 && h("div.countdown", { role: "timer" }, h("span", null, recording.countdown));
+  const panel = recording
+    ? recordingPanel(recording)
+    : showing()
+      ? missingStepPanel(showing())
+      : takesPanel();
   return h(
     "main.split",
     { key: "teach" },

@@ -27,7 +27,10 @@ export function aimAt({ spot, object }, moving) {
   const support = whereIs(object);
   if (support) {
     const free = unproject(spot, topOf(support));
-    const slack = Math.max(0, (Math.min(...sizeOf(object).slice(0, 2)) - Math.max(size[0], size[1])) / 2 - WALL_ROOM);
+    const slack = Math.max(
+      0,
+      (Math.min(...sizeOf(object).slice(0, 2)) - Math.max(size[0], size[1])) / 2 - WALL_ROOM,
+    );
     const within = (i) => clamp(free[i], support.at[i] - slack, support.at[i] + slack);
     const into = state.task.objects[object].kind === "container" && slack > 0;
     return { at: [within(0), within(1), topOf(support)], into };
@@ -35,7 +38,8 @@ export function aimAt({ spot, object }, moving) {
   for (const { position, size: sides } of Object.values(state.task.fixtures ?? {})) {
     const level = position[2] + sides[2] / 2;
     const [x, y] = unproject(spot, level + size[2] / 2);
-    if ([x, y].every((value, i) => Math.abs(value - position[i]) < sides[i] / 2)) return { at: [x, y, level] };
+    if ([x, y].every((value, i) => Math.abs(value - position[i]) < sides[i] / 2))
+      return { at: [x, y, level] };
   }
   return { at: [...clear(unproject(spot, size[2] / 2), moving), 0] };
 }
@@ -43,9 +47,13 @@ export function aimAt({ spot, object }, moving) {
 function clear([x, y], moving) {
   const size = sizeOf(moving);
   const outward = Math.max(1, BASE_ROOM / (Math.hypot(x, y) || BASE_ROOM));
-  const spot = [TABLE.x, TABLE.y].map(([low, high], i) => clamp([x, y][i] * outward, low + size[i] / 2, high - size[i] / 2));
+  const spot = [TABLE.x, TABLE.y].map(([low, high], i) =>
+    clamp([x, y][i] * outward, low + size[i] / 2, high - size[i] / 2),
+  );
   for (const { name, at } of moving ? state.world.objects.filter(({ name }) => name !== moving) : []) {
-    const overlap = [0, 1].map((i) => (size[i] + sizeOf(name)[i]) / 2 + ELBOW_ROOM - Math.abs(spot[i] - at[i]));
+    const overlap = [0, 1].map(
+      (i) => (size[i] + sizeOf(name)[i]) / 2 + ELBOW_ROOM - Math.abs(spot[i] - at[i]),
+    );
     const axis = overlap[0] < overlap[1] ? 0 : 1;
     if (overlap[axis] > 0) spot[axis] += overlap[axis] * (Math.sign(spot[axis] - at[axis]) || 1);
   }

@@ -41,17 +41,28 @@ export function followRecording() {
 
 export function place({ name, at: [x, y, z], turn }) {
   const orientation = { x: turn[0], y: turn[1], z: turn[2], w: turn[3] };
-  link.publish("sim/move", "ilbert_msgs/msg/TrackedObject", { name, pose: { position: { x, y, z }, orientation } });
+  link.publish("sim/move", "ilbert_msgs/msg/TrackedObject", {
+    name,
+    pose: { position: { x, y, z }, orientation },
+  });
 }
 
 // From the bottom up, so that each thing finds its support in place.
 export function restore(world) {
-  const displaced = ({ name, at }) => !whereIs(name) || whereIs(name).hidden || distance(at, whereIs(name).at) > NUDGED;
-  world.objects.filter(displaced).sort((a, b) => a.at[2] - b.at[2]).forEach(place);
+  const displaced = ({ name, at }) =>
+    !whereIs(name) || whereIs(name).hidden || distance(at, whereIs(name).at) > NUDGED;
+  world.objects
+    .filter(displaced)
+    .sort((a, b) => a.at[2] - b.at[2])
+    .forEach(place);
 }
 
 // Set down square, which also stands a toppled thing up again.
-const hovering = (name, { at }) => ({ name, at: add(at, [0, 0, sizeOf(name)[2] / 2 + DROP]), turn: [0, 0, 0, 1] });
+const hovering = (name, { at }) => ({
+  name,
+  at: add(at, [0, 0, sizeOf(name)[2] / 2 + DROP]),
+  turn: [0, 0, 0, 1],
+});
 
 function take(name) {
   Object.assign(gesture, { tookAt: gesture.spot, aim: null });
@@ -113,7 +124,11 @@ function felt(world) {
     moving = { ...whereIs(puppet.holding), at: add(puppet.at, [0, 0, below]), hidden: false };
   } else if (lifted && gesture?.aim) moving = hovering(lifted, gesture.aim);
   const objects = world.objects.map((each) => (each.name === moving?.name ? moving : each));
-  return { ...world, objects, hand: puppet ? { at: puppet.at, closed: Boolean(puppet.holding) } : world.hand };
+  return {
+    ...world,
+    objects,
+    hand: puppet ? { at: puppet.at, closed: Boolean(puppet.holding) } : world.hand,
+  };
 }
 
 // What the scene needs in order to be dragged.
@@ -124,14 +139,23 @@ export function draggable(world) {
   return {
     world: felt(world),
     over: target && (puppet || lifted) && ring(target, Math.max(0.05, sizeOf(carried())[0] * 0.75), "target"),
-    props: { class: "draggable", onpointerdown: press, onpointermove, onpointerup: lift, onpointercancel: lift },
+    props: {
+      class: "draggable",
+      onpointerdown: press,
+      onpointermove,
+      onpointerup: lift,
+      onpointercancel: lift,
+    },
   };
 }
 
 export function hint() {
   if (carried()) return `Now take the ${carried()} to where it goes.`;
-  if (state.library.recording && !puppet) return state.world?.hand ? "Another tablet is leading the hand." : "Drag a thing to where it goes.";
-  return puppet ? "Drag the hand onto a thing, then on to where it goes." : "This cell is simulated. Drag things to move them.";
+  if (state.library.recording && !puppet)
+    return state.world?.hand ? "Another tablet is leading the hand." : "Drag a thing to where it goes.";
+  return puppet
+    ? "Drag the hand onto a thing, then on to where it goes."
+    : "This cell is simulated. Drag things to move them.";
 }
 
 export function simButtons(putBack = () => trigger("sim/reset")) {

@@ -105,6 +105,9 @@ export class Puppet {
     }
     if (left < this.#near?.within) this.#near.done();
     const [x, y, z] = this.at;
-    link.publish("sim/hand", "ilbert_msgs/msg/SimulatedHand", { position: { x, y, z }, holding: this.holding });
+    link.publish("sim/hand", "ilbert_msgs/msg/SimulatedHand", {
+      position: { x, y, z },
+      holding: this.holding,
+    });
   }
 }
