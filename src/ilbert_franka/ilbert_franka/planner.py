@@ -20,7 +20,7 @@ from ilbert_franka.grips import MAX_WIDTH, Grip, puts, takes, widths
 from ilbert_franka.kinematics import GRIPPER, frames, gripper_frame, guess, shift, solve
 from ilbert_franka.rests import parking_postures, retreats
 from ilbert_franka.settings import ArmSettings
-from ilbert_franka.sketch import ABOVE, falls, out_of_reach
+from ilbert_franka.sketch import ABOVE, falls, out_of_reach, within_reach
 from ilbert_franka.solids import EDGE, TOPPLED, Solid, Solids, things, walls
 from ilbert_franka.transit import MARGIN, Transit
 
@@ -78,6 +78,11 @@ class Planner:
         if self.goal.motion in (Motion.PARK, Motion.YIELD) or name is None or target is None:
             return self._rest()
         shape, load = self.task.objects[name], self.load
+        grip = np.array(shape.grip_point(target))
+        if not within_reach(point(grip)):
+            raise Failure(Fault.OUT_OF_REACH, out_of_reach(self.goal))
+        if (grip < self.settings.workspace_min).any() or (grip > self.settings.workspace_max).any():
+            raise self._outside()
         if load:
             drop = falls(self.task, name, target, self.goal)
             return self._to_grip(
@@ -94,6 +99,9 @@ class Planner:
         """Away from what has just been let go."""
         space = Space(self._solids(self.goal.objects), self.gap)
         return Plan(escape(self.settings.robot, space, self.start).postures, self.gap)
+
+    def _outside(self) -> Failure:
+        return Failure(Fault.OUT_OF_REACH, f"{out_of_reach(self.goal)}, inside its workspace")
 
     def _solids(self, objects: Mapping[str, Pose], *others: Solid) -> Solids:
         moving = riders(self.load.name, objects, self.task) if self.load else set()
@@ -124,7 +132,7 @@ class Planner:
         if plan := self._simple_way(ends[:TRIED]) or self._any_way(ends):
             return plan
         if not ends and obstacle == EDGE:
-            raise Failure(Fault.OUT_OF_REACH, f"{out_of_reach(self.goal)}, inside its workspace")
+            raise self._outside()
         if not ends and obstacle == ITSELF:
             raise Failure(Fault.OUT_OF_REACH, out_of_reach(self.goal))
         doing = f"put the {self.goal.object} there" if self.load else f"get to the {self.goal.object}"

@@ -36,7 +36,7 @@ def unsunk(
 
 
 def beside(task: Task, name: str, pose: Pose, others: Mapping[str, Pose]) -> Pose:
-    """Where a person puts an object down whose place on the table is taken: as near to it as there is room."""
+    """Where a person puts an object down whose place on the table is taken: as near as there is room."""
     solids, on_table = Solids(things(task, others)), pose.position[2] < task.objects[name].height / 2 + WALL
     rings = itertools.product(np.arange(0.0, MAX_ASIDE, ASIDE), np.arange(0.0, math.tau, math.tau / 8))
     spots = (pose.shifted(float(r * math.cos(angle)), float(r * math.sin(angle))) for r, angle in rings)
