@@ -20,10 +20,10 @@ PER_CLASS = 1500  # windows; the file grows with them, and accuracy hardly does
 LID_ON = 0.6  # the share of takes that begin with the lid on
 
 
-def rebuild(path: Path, takes: int = TAKES) -> None:
+def rebuild(path: Path, takes: int = TAKES, per_class: int = PER_CLASS) -> None:
     job = Job.shipped("trash")
     examples = joined(examples_of(_take(job, seed), job) for seed in range(FIRST_SEED, FIRST_SEED + takes))
-    write_classifier(fit(examples, "svm", PER_CLASS, shipped_settings().classes), path)
+    write_classifier(fit(examples, "svm", per_class, shipped_settings().classes), path)
 
 
 def examples_of(take: Performance, job: Job) -> Examples:

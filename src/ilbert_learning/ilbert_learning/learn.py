@@ -1,6 +1,6 @@
 """Takes to a skill, by either method."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ilbert_core.errors import BadInput
@@ -12,7 +12,7 @@ from ilbert_learning.segmentation import Classifier
 from ilbert_learning.take import Take
 from ilbert_learning.understanding import understand
 
-__all__ = ["Take", "extend", "learn"]
+__all__ = ["Take", "extend", "learn", "understood"]
 
 
 def learn(
@@ -25,17 +25,25 @@ def learn(
     takes = _distinct(takes)
     if method == "paper":
         return learn_paper(task, takes)
+    return learn_ours(
+        task,
+        understood(takes, lambda take: understand(task, take.tracks, take.name, take.segments, classifier)),
+    )
+
+
+def understood(takes: Sequence[Take], read: Callable[[Take], Demonstration]) -> list[Demonstration]:
+    """A take that cannot be read is left out, as long as most can."""
     demonstrations, errors = [], []
     for take in takes:
         try:
-            demonstrations.append(understand(task, take.tracks, take.name, take.segments, classifier))
+            demonstrations.append(read(take))
         except BadInput as error:
             errors.append(error)
             cause = str(error).removeprefix(f"{take.tracks.source}: ")
             demonstrations.append(Demonstration(take.name, (), {}, (), left_out=cause))
     if 2 * len(errors) >= len(takes):
         raise errors[0]
-    return learn_ours(task, demonstrations)
+    return demonstrations
 
 
 def extend(skill: Skill, takes: Sequence[Take], classifier: Classifier | None = None) -> Skill:
@@ -43,8 +51,8 @@ def extend(skill: Skill, takes: Sequence[Take], classifier: Classifier | None = 
     takes = _distinct(takes)
     if skill.method == "paper":
         return extend_paper(skill, takes)
-    understood = (understand(skill.task, take.tracks, take.name, take.segments, classifier) for take in takes)
-    return extend_ours(skill, [replace(each, complete=False) for each in understood])
+    shown = (understand(skill.task, take.tracks, take.name, take.segments, classifier) for take in takes)
+    return extend_ours(skill, [replace(each, complete=False) for each in shown])
 
 
 def _distinct(takes: Iterable[Take]) -> list[Take]:

@@ -82,9 +82,10 @@ def _take_in(skill: Skill, allowed: Range, violation: Violation) -> Range:
     if skill.method == "paper" or allowed.holds(value):
         return wider
     # "Together" has to keep its meaning, or a step that was never taken would count as done.
-    if feature.kind == "held" or (value > allowed.high and not skill.together(feature, value)):
+    outwards = value > allowed.high and skill.together(feature, allowed.low)
+    if feature.kind == "held" or (outwards and not skill.together(feature, value)):
         raise Refused(f"That would skip a step that the job needs: {violation_words(violation, skill)}")
-    if value > allowed.high:
+    if outwards:
         return wider._replace(high=min(wider.high, border(feature, skill.task, skill.places)))
     return wider
 

@@ -1,7 +1,7 @@
 """The paper's method from takes to a skill: learning, grafting, and what follows a repair."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -47,7 +47,8 @@ def learn_paper(task: Task, takes: Sequence[Take]) -> Skill:
 
 def extend_paper(skill: Skill, takes: Sequence[Take]) -> Skill:
     """New actions get conditions, known ones take in what was shown, and backchaining grafts the new."""
-    shown = [_shown(skill.task, take) for take in takes]
+    known = {node.action.label for _, node in tree.walk(skill.tree) if isinstance(node, tree.Act)}
+    shown = [_shown(skill.task, take, known) for take in takes]
     extra = tuple(replace(each.demonstration, complete=False) for each in shown)
     actions = dict(skill.actions)
     for action, new in _conditions(shown).items():
@@ -55,12 +56,10 @@ def extend_paper(skill: Skill, takes: Sequence[Take]) -> Skill:
         actions[action] = Conditions(_taking_in(old.pre, new.pre), _taking_in(old.post, new.post))
     places = {**_places(skill.task, actions, (*extra, *skill.demonstrations)), **skill.places}
     extended = replace(skill, actions=actions, places=places, demonstrations=(*skill.demonstrations, *extra))
-    for plan in domain_of(extended).plans[-len(extra) :]:
-        # Where the new steps end, a known one has to take over.
-        handover = next(index for index, action in enumerate(plan) if action in skill.actions)
-        if handover:
-            before, after = actions[plan[handover - 1]], actions[plan[handover]]
-            actions[plan[handover]] = replace(after, pre=_taking_in(after.pre, {**before.pre, **before.post}))
+    for *steps, failed in domain_of(extended).plans[-len(extra) :]:
+        if steps and steps[-1].label not in known:  # it has to take over where the new steps end
+            before, after = actions[steps[-1]], actions[failed]
+            actions[failed] = replace(after, pre=_taking_in(after.pre, {**before.pre, **before.post}))
     extended = _grown(replace(extended, actions=actions))
     require_working(extended, extra, Refused)
     require_no_worse(skill, extended)
@@ -76,11 +75,11 @@ def _grown(skill: Skill) -> Skill:
     return replace(skill, tree=backchain(skill.tree, domain_of(skill)))
 
 
-def _shown(task: Task, take: Take) -> Shown:
+def _shown(task: Task, take: Take, known: Collection[str] = ()) -> Shown:
     settings = shipped_settings()
     sightings_of(take.tracks, task)  # refuses a take with no hand
     signals = Signals.of(take.tracks, task, settings)
-    segments = tuple(_unbroken(take.segments or segment(signals, task)))
+    segments = tuple(_unbroken(_missing_steps(take.segments or segment(signals, task), known)))
     if foreign := [each.label for each in segments if (each.verb, each.object) not in settings.labels(task)]:
         raise BadInput(f"{take.tracks.source}: '{foreign[0]}' is none of the paper's actions in {FILE}")
     understood = understand(task, take.tracks, take.name, segments)
@@ -96,6 +95,15 @@ def _shown(task: Task, take: Take) -> Shown:
         if each.object
     ]
     return Shown(replace(understood, transfers=transfers), occurrences)
+
+
+def _missing_steps(segments: Sequence[Segment], known: Collection[str]) -> Sequence[Segment]:
+    """Where a take has new actions, only they count, and the known one after them, which had failed."""
+    new = [each for each in segments if each.object and each.label not in known]
+    if not new:
+        return segments
+    counted = [*new, *[each for each in segments if each.object and each.start >= new[-1].end][:1]]
+    return [each if each in counted else replace(each, verb=Verb.IDLE, object=None) for each in segments]
 
 
 def _unbroken(segments: Sequence[Segment]) -> Iterator[Segment]:

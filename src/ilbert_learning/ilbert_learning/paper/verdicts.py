@@ -17,10 +17,13 @@ def plan_of(demonstration: Demonstration) -> Plan:
 
 
 def domain_of(skill: Skill) -> Domain:
-    """An extra take that stops short of the steps that were shown first goes on with the first of them."""
+    """An extra take that ends with a put-down short of the goal goes on as the first take began."""
     plans = [plan_of(each) for each in skill.demonstrations]
-    known = {action for each in skill.demonstrations if each.complete for action in plan_of(each)}
-    return Domain(skill.actions, [plan if known & set(plan) else (*plan, plans[0][0]) for plan in plans])
+    for index, each in enumerate(skill.demonstrations):
+        last = plans[index][-1]
+        if not each.complete and last.verb is Verb.RELEASE and last not in skill.deliveries:
+            plans[index] += plans[0][:1]
+    return Domain(skill.actions, plans)
 
 
 def self_simulation(skill: Skill) -> dict[str, Run]:
