@@ -95,7 +95,7 @@ class Surroundings:
         rows, stops = slice(first, first + len(carried)), []
         for box, over in self._over(name, carried, rows).items():
             for start, stop in spans(over & self.stopped[rows]):
-                lost_here = bool(over[:stop].all())
+                lost_here = bool(over[min(start, FALL_ROWS) : stop].all())
                 stops.append(
                     (lost_here, self._letting_go(box, carried[start, 2], first + start, first + stop), start)
                 )

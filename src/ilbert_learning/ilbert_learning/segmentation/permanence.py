@@ -132,7 +132,8 @@ class _Trail:
             return bool(there[2] < self.path[self._last, 2] and start - self._last <= FALL_ROWS)
         if self._carried_to(start, handled or as_expected, dropped=box is None):
             return True
-        if handled or as_expected or (box is None and (self._fell_to(start) or self._stays_at(start))):
+        falling = self._fell_to(start) and (box is None or stop - self._last <= FALL_ROWS)
+        if handled or as_expected or falling or (box is None and self._stays_at(start)):
             self.path[start - 1] = self.path[self._last]
             return True
         self._ghosts = [*self._ghosts[-7:], there]
@@ -156,10 +157,11 @@ class _Trail:
         carried = self._carried(first, start + 1)
         last, miss = self._world.put_down(carried, first, self._seen[start])
         error = self._seen[start] - carried[last - first]
-        set_down = length(error) < ON_TARGET and (
-            self._world.hand_speed[last] < TURNING or start - last < BRIEF
-        )
-        if not (set_down or (dropped and miss < ON_TARGET) or (believed and miss < IN_HAND)):
+        # A hand turns as it goes, which swings the object round it by as much as the grip is wide.
+        slack = ON_TARGET + length((carried[0] - self._hand[first])[:2])
+        set_down = length(error[:2]) < slack and abs(error[2]) < ON_TARGET
+        set_down &= self._world.hand_speed[last] < TURNING or start - last < BRIEF
+        if not (set_down or (dropped and miss < slack) or (believed and miss < IN_HAND)):
             return False
         error[2] *= error[2] > -ON_TARGET  # a longer way down is a fall, after the hand let go
         self.path[self._last : first] = self.path[self._last]
@@ -181,7 +183,8 @@ class _Trail:
 
     def _share_seen_at(self, start: int) -> float:
         rows = int(PERSISTS * RATE)
-        return float((length(self._seen[start : start + rows] - self._seen[start]) < SAME_SPOT).sum() / rows)
+        there = length(self._seen[start : start + rows] - self._seen[start]) < SAME_SPOT
+        return float(there.sum() / (rows * self._world.seen.density))
 
     def _vanish(self, stop: int) -> None:
         """Decide what became of an object that is not seen before `stop`."""
@@ -218,7 +221,9 @@ class _Trail:
         if start > BRIEF and self._in_hand[start : start + BRIEF].any():
             seen = self._world.seen
             objects = {name: points[::-1] for name, points in seen.objects.items()}
-            world = replace(self._world, seen=Sightings(seen.time, seen.hand[::-1], seen.gap[::-1], objects))
+            world = replace(
+                self._world, seen=replace(seen, hand=seen.hand[::-1], gap=seen.gap[::-1], objects=objects)
+            )
             elsewhere = np.isin(np.arange(len(self.path)), self._elsewhere)
             backwards = _Trail(self._name, world, elsewhere[::-1])
             backwards._accept(len(self.path) - start - 1, len(self.path) - start)

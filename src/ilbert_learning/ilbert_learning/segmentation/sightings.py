@@ -27,6 +27,7 @@ class Sightings:
     hand: Array  # (n, 3) between the fingertips
     gap: Array  # (n,) between thumb and index
     objects: Mapping[str, Array]  # (n, 3), NaN where unseen; only objects that were seen at all
+    density: float  # the share of rows that have a frame; below 1 for a slow camera
 
 
 def sightings_of(tracks: Tracks, task: Task) -> Sightings:
@@ -42,7 +43,9 @@ def sightings_of(tracks: Tracks, task: Task) -> Sightings:
     objects = {name: _resampled(elapsed, tracks.points[name], grid) for name in task.objects}
     objects = {name: seen for name, seen in objects.items() if known(seen).any()}
     gap = np.linalg.norm(thumb - index, axis=1, keepdims=True)
-    return Sightings(tracks.time[0] + grid, smoothed(_found(hand, objects, task)), filled(gap)[:, 0], objects)
+    density = min(1.0, len(tracks) / len(grid))
+    hand = smoothed(_found(hand, objects, task))
+    return Sightings(tracks.time[0] + grid, hand, filled(gap)[:, 0], objects, density)
 
 
 def known(points: Array) -> Mask:

@@ -34,7 +34,7 @@ def sense(
     rows = np.round(time * RATE).astype(int)
     grip, truth = motion.grip[rows], {name: path[rows] for name, path in motion.objects(start).items()}
     sway = style.tremor * _slow_wave(time, rng)
-    points = _hand(time, grip + sway, motion.gap[rows], style, rng)
+    points = _hand(time, grip + sway + _swing(grip, style), motion.gap[rows], style, rng)
     held = {name: np.zeros(len(time), dtype=bool) for name in truth}
     for hold in motion.holds:
         held[hold.name] |= (rows >= hold.first) & (rows <= hold.last)
@@ -60,6 +60,13 @@ def _frame_times(duration: float, style: Style, rng: np.random.Generator) -> Arr
     if Flaw.DROPPED_FRAMES in style.flaws:
         kept &= ~_spells(time, 0.1, rng)
     return time[kept]
+
+
+def _swing(grip: Array, style: Style) -> Array:
+    """How far the fingertips move round what they hold, as the hand turns."""
+    turn = np.exp(1j * style.turning * np.arctan2(grip[:, 1], np.abs(grip[:, 0]) + 0.1))
+    swing = (turn - 1) * complex(*style.grip_offset[:2])
+    return np.column_stack([swing.real, swing.imag, np.zeros(len(grip))])
 
 
 def _hand(time: Array, grip: Array, gap: Array, style: Style, rng: np.random.Generator) -> dict[str, Array]:

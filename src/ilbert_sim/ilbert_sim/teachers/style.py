@@ -50,6 +50,7 @@ class Style:
     open_gap: float  # m between the fingertips of an empty hand
     squeeze: float  # the share of the way to the object's width that the fingers close
     grip_offset: Array  # m from an object's grip point to between the fingertips
+    turning: float  # how much the hand turns as it goes round the table, which swings the grip offset
     tremor: float  # m of slow sway
     rate: float  # Hz
     origin: float  # s on the camera's clock at the first frame
@@ -92,4 +93,5 @@ def draw_style(flaws: frozenset[Flaw], unusual: bool, rng: np.random.Generator) 
         marker_bias=between((0.0, 0.002), (0.0, 0.004)),
         sees_inside=rng.random() < 0.3 and not hidden_inside,
         sees_covered=rng.random() < 0.3,
+        turning=between((0.0, 0.0), (-0.3, 0.7)),
     )
