@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ilbert_core.task import Task
+from ilbert_perception.alignment import unaligned
 from ilbert_perception.calibration import Calibration
 from ilbert_perception.pipeline import Pipeline
 from ilbert_perception.remarks import Lasting, remarks
@@ -23,6 +24,14 @@ class Finding:
     check: str
     ok: bool
     words: str
+
+
+def check_pictures(feed: Feed) -> Finding:
+    shot = feed.take()
+    wrong = unaligned(shot)
+    return Finding(
+        "camera", not wrong, wrong or f"{shot.lens.width}x{shot.lens.height} colour with aligned depth"
+    )
 
 
 def check_rate(feed: Feed) -> Finding:

@@ -40,7 +40,7 @@ def read_recording(path: Path, task: Task, watching: Watching | None = None) -> 
     return read_tracks(path, task)
 
 
-# Imports are inside the functions, since MediaPipe and OpenCV take longer to load than a CSV takes to learn from.
+# Imports are inside the functions, so that a CSV does not wait for MediaPipe and OpenCV to load.
 
 
 def _from_bag(path: Path, task: Task, watching: Watching | None) -> Tracks:

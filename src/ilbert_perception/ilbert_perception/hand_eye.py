@@ -56,8 +56,8 @@ def fit_camera(samples: Sequence[Sample]) -> Fit:
     if residual > MAX_RESIDUAL:
         raise BadInput(
             f"the fit is bad: its residual is {residual * 1000:.1f} mm, above the limit of "
-            f"{MAX_RESIDUAL * 1000:g} mm. Fix the marker so that it cannot slip or bend, keep the camera still, "
-            "and try again"
+            f"{MAX_RESIDUAL * 1000:g} mm. Fix the marker so that it cannot slip or bend, "
+            "keep the camera still, and try again"
         )
     if _doubt(jacobian, max(residual / math.sqrt(3), LEAST_NOISE)) > MAX_DOUBT:
         raise BadInput(
@@ -82,8 +82,8 @@ def fit_table(points: Array) -> Table:
     tilt = math.atan(math.hypot(*plane[:2]))
     if tilt > MAX_TILT:
         raise BadInput(
-            f"the fit is bad: it has the table sloping by {math.degrees(tilt):.1f} degrees against the robot's "
-            "base. Clear the table, spread the poses wider, and try again"
+            f"the fit is bad: it has the table sloping by {math.degrees(tilt):.1f} degrees against "
+            "the robot's base. Clear the table, spread the poses wider, and try again"
         )
     return Table(height=float(plane[2]), tilt=tilt)
 

@@ -1,6 +1,6 @@
 """MediaPipe's hand model. Run this module to fetch it.
 
-The release of MediaPipe that we run ships no model, so its two networks come from an earlier wheel of Google's.
+The release of MediaPipe that we run ships no model, so the networks come from an earlier wheel.
 """
 
 import os

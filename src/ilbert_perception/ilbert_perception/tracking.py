@@ -9,6 +9,7 @@ import numpy as np
 from ilbert_core.errors import BadInput
 from ilbert_core.task import Task
 from ilbert_core.tracks import Frame, Tracks
+from ilbert_perception.alignment import unaligned
 from ilbert_perception.calibration import Calibration, default_path, read_calibration
 from ilbert_perception.mounts import nominal
 from ilbert_perception.objects.poses import ObjectPoses
@@ -42,13 +43,15 @@ def track(
     hand_model: Path | None = None,
     preview: Path | None = None,
 ) -> Tracks:
-    """A row for every colour image. Only marker poses are kept on the way, so memory does not grow with it."""
+    """A row for every colour image. Only poses are kept on the way, never pictures."""
     rows, depthless, lasting = [], 0, Lasting()
     said: Counter[str] = Counter()
     lasted: set[str] = set()
     with Pipeline(task, calibration, hand_model) as pipeline:
         views = pipeline.stream(video.shots)
         for view in previewed(views, task, preview) if preview else views:
+            if not rows and (words := unaligned(view.shot)):
+                remark(f"{video.source}: {words}.")
             rows.append((view.frame.time, view.frame.hand, view.markers.placed(pipeline.base_from_camera)))
             found = remarks(view, task)
             said.update(found)
@@ -78,7 +81,7 @@ def track(
 def detections(
     video: Video, task: Task, preview: Path, hand_model: Path | None = None
 ) -> tuple[int, dict[str, int]]:
-    """Write the preview alone. Gives the number of frames, and in how many the hand and each object were found."""
+    """Write the preview alone. Gives the number of frames, and how many showed the hand and each object."""
     frames, found = 0, dict.fromkeys(("hand", *task.objects), 0)
     with Pipeline(task, Calibration.of(np.eye(4)), hand_model) as pipeline:
         for view in previewed(pipeline.stream(video.shots), task, preview):

@@ -1,4 +1,4 @@
-"""Rigid transforms as 4x4 matrices. One named `a_from_b` turns a point in frame b into the same in frame a."""
+"""Rigid transforms as 4x4 matrices. One named `a_from_b` takes coordinates in frame b to frame a."""
 
 import math
 

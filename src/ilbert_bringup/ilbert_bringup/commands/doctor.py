@@ -96,13 +96,12 @@ def _calibration(path: Path) -> tuple["Finding", "Calibration | None"]:
 def _camera(
     opened: AbstractContextManager["Feed"], task: "Task", calibration: "Calibration | None", can_track: bool
 ) -> Iterator["Finding"]:
-    from ilbert_bringup.checkup import Finding, check_rate, check_view
+    from ilbert_bringup.checkup import Finding, check_pictures, check_rate, check_view
 
     try:
         with opened as feed:
-            lens = feed.take().lens
-            found = [Finding("camera", True, f"{lens.width}x{lens.height} colour with aligned depth")]
-            found += [check_rate(feed), *(check_view(feed, task, calibration) if can_track else ())]
+            found = [check_pictures(feed), check_rate(feed)]
+            found += check_view(feed, task, calibration) if can_track else ()
     except ModuleNotFoundError as error:
         found = [
             Finding("camera", False, f"{error.name} is missing. Source ROS 2, or install ilbert[laptop]")

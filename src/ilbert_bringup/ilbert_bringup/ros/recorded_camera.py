@@ -1,4 +1,4 @@
-"""A recorded camera, as tracks or as video. Everything is stamped anew, so the bag's clock does not matter."""
+"""A recorded camera, as tracks or as video. All is stamped anew, so the bag's clock does not matter."""
 
 import struct
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -29,10 +30,10 @@ class Landmarker:
     def __init__(self, model: Path | None = None) -> None:
         path = model or hand_model()
         try:
-            options = vision.HandLandmarkerOptions(
-                BaseOptions(model_asset_buffer=path.read_bytes()), vision.RunningMode.VIDEO, num_hands=1
-            )
+            networks = BaseOptions(model_asset_buffer=path.read_bytes())
+            options = vision.HandLandmarkerOptions(networks, vision.RunningMode.VIDEO, num_hands=1)
             with _silenced():
+                _draw_first_warning(path)
                 self._model = vision.HandLandmarker.create_from_options(options)
         except (OSError, RuntimeError, ValueError) as error:
             raise BadInput(f"{path}: not a MediaPipe hand model (a .task file): {error}") from error
@@ -55,8 +56,8 @@ class Landmarker:
 class HandFinder:
     """Shows MediaPipe a window that travels with the hand.
 
-    Its palm detector shrinks what it is given to 192 pixels, which loses a hand across a table, and it expects
-    the hand where it last was, which loses a quick one. A close-up moved ahead of the hand mends both.
+    Its palm detector shrinks what it is given to 192 pixels, which loses a hand across a table, and it
+    expects the hand where it last was, which loses a quick one. A close-up that moves ahead mends both.
     """
 
     def __init__(self, model: Path | None = None) -> None:
@@ -122,6 +123,15 @@ def _window(colour: Image, corner: Array, side: int) -> Image:
     part = box.cut(colour)
     window[top : top + part.shape[0], left : left + part.shape[1]] = part
     return window
+
+
+@cache
+def _draw_first_warning(model: Path) -> None:
+    """One harmless warning comes with a process's first palm. With no threshold, a blank picture has one."""
+    networks = BaseOptions(model_asset_buffer=model.read_bytes())
+    options = vision.HandLandmarkerOptions(networks, min_hand_detection_confidence=0.0)
+    with vision.HandLandmarker.create_from_options(options) as eager:
+        eager.detect(mediapipe.Image(mediapipe.ImageFormat.SRGB, np.zeros((64, 64, 3), np.uint8)))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""One marker over time: ArUco where it can be read, and from there on CMT, confirmed by likeness and depth."""
+"""One marker over time: ArUco where it can be read, and then CMT, confirmed by likeness and depth."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ import numpy as np
 from ilbert_core.tracks import Array
 from ilbert_perception.objects.aruco import side
 from ilbert_perception.objects.cmt import Cmt, Consensus
-from ilbert_perception.objects.likeness import Likeness, Match
+from ilbert_perception.objects.likeness import Likeness, Match, difference
 from ilbert_perception.objects.sighting import Sighting, corners_of, from_corners, measure, readings
 from ilbert_perception.shot import Image, Shot
 from ilbert_perception.transforms import rigid
@@ -25,10 +25,14 @@ SLACK = 0.02  # m that a marker may be from where it is expected, plus
 SURPRISE = 0.7  # m/s: a hand's change of speed from one frame to the next, at its most abrupt
 FARTHEST = 0.15  # m, the most that those add up to
 STILL = 1.5  # px a frame, below which the picture is sharp
-ALIKE = 0.8  # the correlation that confirms a place by itself
-HALF_ALIKE = 0.65  # and the one that does when
+SURE = 0.85  # the correlation that it takes to find it again after longer than COAST
+ALIKE = 0.75  # the one that confirms a place before that
+HALF_ALIKE = 0.6  # and the one that does when
 STRONG = 0.4  # this share of the keypoints agree on the same place, as with a finger over one corner
 CONTRAST = 1.8  # factor by which light and shadow may change a marker's contrast
+# Of a marker's contrast, by which its colours may be off: when smeared (markers reach 0.22 in our rendered
+# takes, and skin and sleeves begin at 0.32), and when its pattern is there to see.
+DIFFERENT = (0.28, 0.45)
 FLAT = 0.5  # share of the readings that must lie in the marker's plane
 
 
@@ -39,7 +43,7 @@ class Follower:
         self._time = 0.0
         self._velocity = np.zeros(3)
         self._smear = np.zeros(2)
-        self._sharp: tuple[Image, Array] | None = None
+        self._sharp: tuple[Shot, Array] | None = None
         self._detection: tuple[Image, Sighting] | None = None
         self._cmt: Cmt | None = None
 
@@ -69,7 +73,7 @@ class Follower:
             sighting = Sighting(pose, size, corners)
         still = last is not None and np.abs((corners - last.corners).mean(axis=0)).max() < STILL
         if still or last is None:
-            self._sharp, self._smear = (shot.gray, corners), np.zeros(2)
+            self._sharp, self._smear = (shot, corners), np.zeros(2)
         self._detection, self._cmt = (shot.gray, sighting), None
         return self._moved_to(sighting, shot)
 
@@ -86,10 +90,12 @@ class Follower:
         match, pose = self._best_match(shot, pose, consensus, reach)
         if not _confirmed(match, consensus, side(last.corners)):
             return None
+        if shot.time - self._time > COAST and match.correlation < SURE:
+            return None
         if any(np.linalg.norm(match.centre - other.mean(axis=0)) < side(other) for other in others):
             return None
         sighting = _placed(match.centre, pose, last.size, shot, slack)
-        if sighting is None:
+        if sighting is None or not self._same_colours(shot, sighting, match):
             return None
         self._smear = match.smear
         change = _spokes(sighting.corners) / _spokes(first.corners)
@@ -105,7 +111,7 @@ class Follower:
         corners = corners_of(pose, last.size, shot.lens)
         step = (corners - last.corners).mean(axis=0)
         smears = [self._smear, step / 2, step, *(side(corners) / 3 * np.eye(2))]
-        match = Likeness(sharp, then, shot.gray, corners, reach).best(smears)
+        match = Likeness(sharp.gray, then, shot.gray, corners, reach).best(smears)
         turns = [-0.12, 0.12]  # rad: a brisk turn of the wrist in one frame
         if consensus and consensus.support >= STRONG:
             turned_so_far = np.angle((_spokes(corners) / _spokes(self._detection[1].corners)).sum())
@@ -115,10 +121,19 @@ class Follower:
             turned = _turned(pose, turn)
             corners = corners_of(turned, last.size, shot.lens)
             corners += match.centre - corners.mean(axis=0)
-            other = Likeness(sharp, then, shot.gray, corners, nearby).match(match.smear)
+            other = Likeness(sharp.gray, then, shot.gray, corners, nearby).match(match.smear)
             if other.correlation > best[0].correlation + 0.005:
                 best = (other, turned)
         return best
+
+    def _same_colours(self, shot: Shot, sighting: Sighting, match: Match) -> bool:
+        assert self._sharp
+        sharp, then = self._sharp
+        crisp = np.linalg.norm(match.smear) < side(sighting.corners) / 6 and match.correlation >= SURE
+        return (
+            difference(sharp.colour, then, shot.colour, sighting.corners, match.smear)
+            <= DIFFERENT[bool(crisp)]
+        )
 
     def _recent(self, shot: Shot) -> bool:
         return self._last is not None and 0 <= shot.time - self._time <= PATIENCE
@@ -150,7 +165,7 @@ def _confirmed(match: Match, consensus: Consensus | None, width: float) -> bool:
 
 
 def _placed(centre: Array, pose: Array, size: float, shot: Shot, slack: float) -> Sighting | None:
-    """Put the marker on the ray through `centre`, if depth shows a surface like it near where it is expected."""
+    """Put the marker on the ray through `centre`, if depth shows such a surface where it is expected."""
     ray, normal = shot.lens.rays(centre)[0], pose[:3, 2]
     points = readings(corners_of(rigid(pose[:3, :3], ray * pose[2, 3]), size, shot.lens), shot)
     distances = points @ normal / min(float(ray @ normal), -0.05)

@@ -17,6 +17,7 @@ WORKING_SIDE = 24  # px to which the marker is scaled: four to a cell
 COMPARED = 1.2  # marker widths: with its white border, without the background
 LONGEST = 1.25 * WORKING_SIDE  # px of smear, beyond which one dark patch looks like another
 PERFECT = 0.97  # a correlation past which no better smear is sought
+SHADOW = 1.2  # factor by which the light on a marker may have changed
 _STEPS = [(1, 0), (-1, 0), (0, 1), (0, -1)]
 
 
@@ -68,15 +69,35 @@ class Likeness:
         return Match(correlation, contrast, self._centre + shift / self._zoom, smear)
 
 
+def difference(sharp: Image, then: Array, colour: Image, now: Array, smear: Array) -> float:
+    """How unlike in brightness and hue the place is, as a share of the sharp marker's own contrast.
+
+    Correlation ignores both, so to it a long smear looks like any shaded surface, such as the back of a hand.
+    """
+    zoom = WORKING_SIDE / side(now)
+    outline = (now - now.mean(axis=0)) * zoom
+    half = np.ceil(np.abs(outline).max(axis=0) + LONGEST / 2 + 2).astype(int)
+    model, place = _warped(sharp, then, outline, half), _warped(colour, now, outline, half)
+    mask = (
+        cv2.fillConvexPoly(
+            np.zeros(model.shape[:2], np.uint8), np.rint(outline + half).astype(np.int32), (1,)
+        )
+        > 0
+    )
+    expected, seen = cv2.filter2D(model, -1, _streak(smear * zoom))[mask], place[mask]
+    light = np.clip(seen.mean() / max(expected.mean(), 1.0), 1 / SHADOW, SHADOW)
+    return float(np.median(np.abs(seen / light - expected).max(axis=1)) / max(model[mask].std(), 1.0))
+
+
 def _warped(gray: Image, corners: Array, outline: Array, half: Array) -> Image:
-    """The picture with `corners` brought to `outline` round the middle, and softened to hide small misfits."""
+    """The picture with `corners` brought to `outline` round the middle, softened to hide small misfits."""
     size = (2 * half + 1).tolist()
     # An affine fit, since a projective one of four noisy corners is wild away from them.
     forth = np.linalg.lstsq(np.column_stack([corners, np.ones(4)]), outline + half, rcond=None)[0].T
     extent = np.array([[0, 0, 1], [size[0], 0, 1], [0, size[1], 1], [*size, 1]])
     box = Box.around(extent @ cv2.invertAffineTransform(forth).T, 2, gray)
     if box.shorter_side < 1:
-        return np.zeros(size[::-1], np.float32)
+        return np.zeros((*size[::-1], *gray.shape[2:]), np.float32)
     forth[:, 2] += forth[:, :2] @ box.corner
     part = cv2.GaussianBlur(box.cut(gray).astype(np.float32), (0, 0), 0.8 * side(corners) / WORKING_SIDE)
     return cv2.warpAffine(part, forth, size, borderMode=cv2.BORDER_REPLICATE)

@@ -23,7 +23,7 @@ class ObjectPoses:
         self._turned = dict.fromkeys(task.objects, np.eye(3))
 
     def of(self, markers: Mapping[int, Array], mounts: Mapping[int, Array]) -> dict[str, Pose]:
-        """Objects from `base_from_marker` and `object_from_marker`. Markers that disagree leave theirs unseen."""
+        """From `base_from_marker` and `object_from_marker`. An object whose markers disagree is unseen."""
         poses = {}
         for name, shape in self._task.objects.items():
             seen = [marker for marker in shape.all_markers if marker.id in markers and marker.id in mounts]

@@ -82,7 +82,7 @@ def from_corners(corners: Array, size: float, lens: Lens, like: Array | None = N
 
 
 def _plane(points: Array, ahead: Array) -> tuple[Array, int]:
-    """The normal towards the camera, and how many points agree. Noise runs along the rays, so 1/z is fitted."""
+    """The normal towards the camera, and how many points agree. Noise is along the rays, so it fits 1/z."""
     rays, closeness = points / points[:, 2:], 1 / points[:, 2]
     kept = np.ones(len(points), bool)
     for _ in range(3):

@@ -1,8 +1,8 @@
 """Finding from depth where a marker really is on its object.
 
-A task need not say which wall of a container carries the marker, which side of a lid's handle it is on, or which
-way round it was stuck. So the plane of the marker is mapped: where depth shows a surface in it, and where the
-camera sees through it. The face's rectangle, and a lid's handle, are then slid over that map.
+A task need not say which wall of a container carries the marker, which side of a lid's handle it is on, or
+which way round it was stuck. So the plane of the marker is mapped: where depth shows a surface in it, and
+where the camera sees through it. The face's rectangle, and a lid's handle, are then slid over that map.
 """
 
 import math
@@ -105,7 +105,7 @@ class Survey:
         return np.where(depths > 0, (depths / points[:, 2] - 1) * (points @ pose[:3, 2]), np.nan)
 
     def _levelled(self, shot: Shot, pose: Array) -> Array:
-        """The pose with its plane fitted to ever more of the face, since the marker alone gives a rough tilt."""
+        """The pose with its plane fitted to ever more of the face, since a marker's own tilt is rough."""
         distance = np.linalg.norm(self._grid, axis=1) / (CELLS * self._cell)
         for radius in (0.2, 0.35, 0.5):
             above = self._above(shot, pose, 0.0)

@@ -71,7 +71,7 @@ def listening(choice: CameraChoice) -> Iterator[Feed]:
 
 
 class TopicFeed:
-    """Best-effort subscriptions, which match every driver. The node must spin on another thread than `take`."""
+    """Best-effort subscriptions, which match every driver. Spin the node on another thread than `take`'s."""
 
     def __init__(self, node: Node, colour: str, depth: str, info: str) -> None:
         self._node, self._names = node, (colour, depth, info)

@@ -25,7 +25,7 @@ PREVIEW_WIDTH, PREVIEW_PERIOD, PREVIEW_QUALITY = 480, 0.2, 70  # px, s, JPEG: ab
 
 
 class VideoOut:
-    """Nothing is encoded while nobody listens, and a shot is skipped while the one before is being encoded."""
+    """Nothing is encoded while nobody listens, and a shot is skipped while the last is being encoded."""
 
     def __init__(self, node: Node, task: Task, base_from_camera: Array) -> None:
         self._task, self._types = task, get_typestore(Stores.ROS2_JAZZY)

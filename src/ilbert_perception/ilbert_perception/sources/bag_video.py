@@ -79,7 +79,7 @@ def bag_video(bag: Bag, named: Topics, remark: Remark) -> Video:
 def _streams(
     bag: Bag, named: str | None, encodings: dict[str, Any], decode: Callable[[Any], Image]
 ) -> list[_Stream]:
-    """The topics whose first image has one of these encodings. A compressed twin of a raw topic is left out."""
+    """The topics whose first image has one of these encodings, without compressed twins of raw ones."""
     topics = _named(bag, named, IMAGE_TYPES)
     streams, failure = [], None
     for topic in topics:

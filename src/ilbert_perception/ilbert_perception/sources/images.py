@@ -117,8 +117,8 @@ def misalignment(colour: tuple[int, ...], colour_frame: str, depth: tuple[int, .
     else:
         return ""
     return (
-        f"depth is unaligned: {sign}. Use depth aligned to colour: depth_to_rgb/image_raw from an Azure Kinect, "
-        "align_depth.enable:=true for a RealSense, depth_registration:=true for an Orbbec"
+        f"depth is unaligned: {sign}. Use depth aligned to colour: depth_to_rgb/image_raw from an "
+        "Azure Kinect, align_depth.enable:=true for a RealSense, depth_registration:=true for an Orbbec"
     )
 
 

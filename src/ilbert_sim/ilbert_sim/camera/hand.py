@@ -72,7 +72,7 @@ def _gaps() -> Array:
 
 
 def _pinch_frame(points: Array) -> Array:
-    """Between the tips, with y towards the wrist, and x as nearly from the thumb to the index as that allows."""
+    """Between the tips, with y towards the wrist, and x roughly from the thumb to the index."""
     wrist, thumb, index = points
     middle = (thumb + index) / 2
     out = np.cross(index - thumb, wrist - middle)

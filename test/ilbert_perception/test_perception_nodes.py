@@ -1,0 +1,125 @@
+"""The perception, recorder and player nodes as processes, over DDS. Every wait is for an event."""
+
+import json
+import math
+import signal
+from array import array
+
+import cv2
+import numpy as np
+import pytest
+from sensor_msgs.msg import CameraInfo, CompressedImage
+from std_msgs.msg import Bool, String
+
+from ilbert_bringup.recordings import Watching, read_recording
+from ilbert_bringup.ros.client import Client
+from ilbert_bringup.ros.demo import ARM, teach
+from ilbert_bringup.stack import Stack
+from ilbert_core.ros import topics
+from ilbert_core.ros.convert import frame_of
+from ilbert_core.ros.geometry import header
+from ilbert_core.scene import Scene as StartScene
+from ilbert_core.store import Change, SkillFolder
+from ilbert_learning.learn import Take, learn
+from ilbert_perception.bags.reader import Bag
+from ilbert_perception.calibration import Calibration, write_calibration
+from ilbert_sim.jobs import Job
+from ilbert_sim.teachers import Teacher
+
+pytestmark = pytest.mark.realtime
+
+
+class Driver:
+    """Publishes one shot again and again, with a stamp that rises by a frame each time."""
+
+    def __init__(self, client, shot):
+        self.shot, self.stamp, self.step, self.with_depth = shot, 50.0, 1 / 30, False
+        kinds = {"/c": CompressedImage, "/d": CompressedImage, "/i": CameraInfo}
+        self.publishers = [client.node.create_publisher(kind, name, 5) for name, kind in kinds.items()]
+        self.images = [
+            array("B", cv2.imencode(suffix, pixels)[1].tobytes())
+            for suffix, pixels in ((".jpg", shot.colour), (".png", (shot.depth * 1000).astype(np.uint16)))
+        ]
+        client.node.create_timer(1 / 30, self.publish)
+
+    def publish(self):
+        self.stamp += self.step
+        head, lens, (colour, depth, info) = header(self.stamp), self.shot.lens, self.publishers
+        info.publish(
+            CameraInfo(width=lens.width, height=lens.height, k=lens.matrix.ravel(), d=lens.distortion)
+        )
+        colour.publish(CompressedImage(header=head, format="jpeg", data=self.images[0]))
+        if self.with_depth:
+            depth.publish(CompressedImage(header=head, format="16UC1; png", data=self.images[1]))
+
+
+def test_live_images_become_tracks_a_preview_and_a_take_with_video(tmp_path, table, task, Scene):
+    (shot, *_), places = table
+    write_calibration(Calibration.of(Scene().camera), tmp_path / "camera.yaml")
+    launch = {"skills": tmp_path / "skills", "calibration": tmp_path / "camera.yaml", "camera": "topics"}
+    given = {
+        "perception": {"colour_topic": "/c", "depth_topic": "/d", "info_topic": "/i"},
+        "recorder": {"video": True},
+    }
+    stack = Stack("lab", launch, given, without=["arm", "web", "learning", "selector", "executor"])
+    with stack, Client(stack.watch) as client:
+        driver = Driver(client, shot)
+        client.until(lambda: "depth is missing" in client.latest(topics.CAMERA_STATUS).data, "the complaint")
+        driver.with_depth = True
+        client.until(lambda: not client.latest(topics.CAMERA_STATUS).data, "depth to be noticed")
+        frame = frame_of(client.latest(topics.TRACKS))
+        assert max(math.dist(frame.objects[name].position, place) for name, place in places.items()) < 0.01
+        preview = cv2.imdecode(np.frombuffer(client.latest(topics.PREVIEW).data, np.uint8), cv2.IMREAD_COLOR)
+        assert preview.shape == (360, 480, 3)
+        assert client.latest(topics.VIDEO).data
+
+        stamps = []
+        topics.TRACKS.subscribe(client.node, lambda tracks: stamps.append(frame_of(tracks).time))
+        client.until(lambda: stamps, "tracks")
+        stack.processes["perception"].send_signal(signal.SIGSTOP)
+        paused = driver.stamp
+        client.until(lambda: driver.stamp > paused + 1.5, "45 frames to pile up")
+        resumed = driver.stamp
+        stack.processes["perception"].send_signal(signal.SIGCONT)
+        client.until(lambda: stamps[-1] > resumed, "it to catch up")
+        assert sum(paused < stamp <= resumed for stamp in stamps) <= 3
+
+        driver.stamp = 10.0
+        client.until(lambda: stamps[-1] < 50, "tracks after the clock went back")
+        client.publish(topics.VISIT, String(data=str(tmp_path / "visit")))
+        client.listen(0.5)
+        client.publish(topics.TEACHING, Bool(data=True))
+        client.until(lambda: sum(f.stat().st_size for f in tmp_path.rglob("take-*.mcap")) > 1e6, "some video")
+        stack.kill("recorder")
+    [bag] = tmp_path.glob("*/**/take-*/")
+    assert Bag(bag).damage
+    for watching in (None, Watching()):
+        tracks = read_recording(bag, task, watching)
+        assert math.dist(np.nanmedian(tracks.points["lid"], axis=0), places["lid"]) < 0.01
+
+
+def test_a_recorded_run_replays_as_it_went_and_another_skill_differs(tmp_path, ilbert):
+    job = Job.shipped("trash")
+    (tmp_path / "scene.yaml").write_text(StartScene.of(job.scene(0, lid_on=True)).model_dump_json())
+    launch = {"skills": tmp_path / "skills", "bags": tmp_path / "bags", "scene": tmp_path / "scene.yaml"}
+    with Stack("sim", launch, {"arm": ARM}, without=["web"]) as stack, Client(stack.watch) as client:
+        assert not client.latest(topics.VIDEO).data
+        teach(client, "lid", [each.tracks for each in Teacher(0).teach(job, lid_on=True)])
+        client.command("run")
+        client.until(lambda: client.latest(topics.RUN).action == "carry lid", "the lid to be lifted")
+        client.listen(0.3)
+        client.command("end")
+        client.until(lambda: list(tmp_path.glob("bags/run-*/metadata.yaml")), "the bag to be closed")
+    [bag] = (tmp_path / "bags").glob("run-*")
+    assert not Bag(bag).topics_of("sensor_msgs/msg/CompressedImage")
+
+    code, out, _ = ilbert("replay", bag, "--json")
+    report = json.loads(out)
+    assert (code, report["differences"]) == (0, [])
+    assert [each["what"] for each in report["replayed"]][-2:] == ["grasp lid", "carry lid"]
+
+    never_saw_a_lid = learn(job.task, [Take(each.tracks) for each in Teacher(0).teach(job)])
+    SkillFolder(tmp_path / "other").create(never_saw_a_lid, Change("learned"), {})
+    code, out, _ = ilbert("replay", bag, "--skill", "other")
+    assert code == 3
+    assert "the recording has: reach lid" in out and 'The replay has: ask "The lid is on' in out
