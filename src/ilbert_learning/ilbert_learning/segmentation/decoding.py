@@ -58,16 +58,17 @@ def _grammar(objects: int) -> NDArray[np.float64]:
     reach, grasp, carry, release = (np.arange(first, count - 1, 4) for first in (1, 2, 3, 4))
     grammar = np.where(np.eye(count, dtype=bool), 0.0, -np.inf)
     grammar[reach, grasp] = grammar[grasp, carry] = grammar[carry, release] = grammar[release, 0] = 0.0
-    grammar[np.ix_([0, *release], reach)] = -BEGIN
-    grammar[np.ix_([0, *release], grasp)] = -BEGIN - SKIP
+    empty_handed = np.append(release, 0)[:, None]
+    grammar[empty_handed, reach], grammar[empty_handed, grasp] = -BEGIN, -BEGIN - SKIP
     grammar[reach, -1] = -GIVE_UP
     return grammar
 
 
 def _spans(states: NDArray[np.int_], names: list[str]) -> list[Span]:
     starts = [0, *(np.flatnonzero(np.diff(states)) + 1).tolist()]
-    actions = [(Verb.IDLE, None), *((verb, name) for name in names for verb in TRANSFER)]
+    actions: list[tuple[Verb, str | None]] = [(Verb.IDLE, None)]
+    actions += [(verb, name) for name in names for verb in TRANSFER]
     return [
-        Span(*actions[states[start]], start, stop)
+        Span(*actions[int(states[start])], start, stop)
         for start, stop in zip(starts, [*starts[1:], len(states)], strict=True)
     ]
