@@ -24,6 +24,9 @@ PARAMETERS = {"arm": {"speed": 0.6, "timeout": 1.0, "countdown": 1.0}, "learning
 SMALL_TARGETS = """() => [...document.querySelectorAll("button, input, select, summary")]
     .filter((each) => each.checkVisibility())
     .filter((each) => Math.min(each.offsetWidth, each.offsetHeight) < 44).map((each) => each.outerHTML)"""
+LINK_IS_STEADY = (
+    """(since) => performance.now() > since + 400 && !document.querySelector(".banner.offline")"""
+)
 LID_IS_ON = """() => {
     const left = (name) => document.querySelector(`.scene .solid[data-object=${name}]`)?.getBBox().x;
     return Math.abs(left("lid") - left("trashcan")) < 30;
@@ -74,6 +77,7 @@ class Tablet:
 
     def inspect(self, name):
         """Whatever is on screen passes axe-core, can be hit with a finger, and leaves Stop in view."""
+        online = not self.page.get_by_text("Not connected").count()
         if folder := os.getenv("ILBERT_SCREENSHOTS"):
             self.page.screenshot(path=Path(folder, f"tablet-{name}.png"))
         results = Axe().run(self.page, options={"rules": {"target-size": {"enabled": True}}})
@@ -81,6 +85,8 @@ class Tablet:
         assert self.page.evaluate(SMALL_TARGETS) == []
         expect(self.button("Stop", "header")).to_be_in_viewport(ratio=1)
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        if online:  # on a loaded machine axe-core can block the page for long enough to cost it its link
+            self.page.wait_for_function(LINK_IS_STEADY, arg=self.page.evaluate("performance.now()"))
 
     def inspect_upright(self, name):
         self.page.set_viewport_size(PORTRAIT)

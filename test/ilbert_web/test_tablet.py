@@ -57,10 +57,10 @@ def test_teach_three_takes_meet_the_lid_show_it_and_finish(tablets, robot, skill
     trash, can, lid = map(tablet.spot, ("trash", "trashcan", "lid"))
 
     def by_the_hand():
+        tablet.inspect("recording")
         tablet.drag(tablet.centre(".hand"), trash)
         tablet.sees("Now take the trash")
         tablet.drag(trash, can)
-        tablet.inspect("recording")
 
     def by_taps():
         page.touchscreen.tap(*trash)

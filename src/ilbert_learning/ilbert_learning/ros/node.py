@@ -102,17 +102,16 @@ class LearningNode(Node):
         return response
 
     def _answer(self, message: Any, replied: Future) -> None:
-        self._tick()
-        self._work()
         try:
+            self._tick()
+            self._work()
             outcome = self._tutor.request(_request_of(message))
-        except BadInput as error:
+            self._publish()
+            if message.wait:
+                outcome = self._work() or outcome
+        except (IlbertError, OSError) as error:
             outcome = Outcome(False, str(error))
-        self._publish()
-        if message.wait:
-            outcome = self._work() or outcome
         replied.set_result(outcome)
-        self._work()
 
     def _attend(self) -> None:
         while not self._ending.is_set():
