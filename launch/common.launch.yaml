@@ -63,6 +63,15 @@ launch:
         - from: $(var params)/selector.yaml
         - {name: selector, value: $(var selector), type: str}
   - node:
+      pkg: ilbert_perception
+      exec: recorder
+      name: recorder
+      <<: *executor_host
+      param:
+        - from: $(var params)/recorder.yaml
+        - {name: task, value: $(var task), type: str}
+        - {name: bags, value: $(var bags), type: str}
+  - node:
       pkg: ilbert_web
       exec: web
       name: web

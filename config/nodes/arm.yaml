@@ -7,7 +7,7 @@
     realtime: true
     # Top speed of gripper, wrist and elbow, m/s.
     speed: 0.25
-    # Share of each joint's speed limit.
+    # Share of each joint's speed limit on the Panda.
     joint_speed: 0.4
     # With which the fingers squeeze, N.
     grip_force: 40.0

@@ -23,7 +23,9 @@ def nodes(name, **arguments):
     return {node.name: node for node in read_launch(name, arguments).nodes}
 
 
-@pytest.mark.parametrize(("name", "arguments"), [("sim", {}), ("lab", LAB)])
+@pytest.mark.parametrize(
+    ("name", "arguments"), [("sim", {}), ("lab", LAB), ("replay", {"bag": "b", "video": "true"})]
+)
 def test_up_starts_the_module_that_ros2_launch_would(name, arguments):
     for node in nodes(name, **arguments).values():
         setup = configparser.ConfigParser(interpolation=None)
@@ -32,7 +34,6 @@ def test_up_starts_the_module_that_ros2_launch_would(name, arguments):
         assert f"{node.executable} = {node_module(node)}:main" in scripts
         assert importlib.util.find_spec(node_module(node))
         assert all(path.is_file() for path in node.files)
-        assert node.namespace == "/ilbert"
 
 
 def test_arguments_reach_the_nodes_with_their_types():

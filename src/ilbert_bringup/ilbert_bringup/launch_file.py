@@ -75,8 +75,11 @@ def _include(path: Path, launch: Launch) -> None:
 def _declare(action: dict[str, str], launch: Launch) -> None:
     name = action["name"]
     launch.declared.append(name)
-    if name not in launch.arguments:
-        launch.arguments[name] = _expand(action["default"], launch)
+    if name in launch.arguments:
+        return
+    if "default" not in action:
+        raise BadInput(f"give {name}:=VALUE. {action['description']}")
+    launch.arguments[name] = _expand(action["default"], launch)
 
 
 def _node(action: dict[str, Any], launch: Launch) -> NodeLaunch:
