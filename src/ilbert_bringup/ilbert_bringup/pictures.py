@@ -4,6 +4,7 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -76,7 +77,7 @@ def _conditions(skill: Skill) -> Figure:
     figure = Figure(figsize=(4 * columns, rows * (0.25 * tallest + 0.9) + 0.4), layout="constrained")
     for index, action in enumerate(skill.actions, 1):
         _action(figure.add_subplot(rows, columns, index), action, skill)
-    handles = [Patch(color=PRE, label="precondition"), Patch(color=POST, label="postcondition")]
+    handles: list[Artist] = [Patch(color=PRE, label="precondition"), Patch(color=POST, label="postcondition")]
     if skill.method == "ours":
         handles.append(Line2D([], [], color="black", marker="|", linestyle="", label="together | apart"))
     figure.legend(handles=handles, loc="outside upper center", ncols=3, frameon=False)

@@ -21,10 +21,10 @@ def ask(question: Question, folder: SkillFolder) -> tuple[Answer, Skill] | None:
     numbered = {str(number): option for number, option in enumerate(question.options, 1)}
     try:
         while True:
-            option = numbered.get(_line(f"Your answer (1 to {len(numbered)}): "))
+            chosen = numbered.get(_line(f"Your answer (1 to {len(numbered)}): "))
             try:
-                if option:
-                    return option.answer, _apply(question, option, folder)
+                if chosen:
+                    return chosen.answer, _apply(question, chosen, folder)
             except BadInput as refusal:
                 note(f"{refusal}. Nothing was changed.")
     except EOFError:

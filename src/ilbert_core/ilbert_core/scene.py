@@ -46,7 +46,7 @@ class Event(Strict):
     """Somebody moves an object, once, `after` seconds into an action."""
 
     during: str
-    after: float = Field(0.0, ge=0)
+    after: float = Field(default=0.0, ge=0)
     move: str
     to: Placement
 

@@ -68,9 +68,9 @@ class Shape(Strict):
     size: Size
     marker: MarkerId | None = None
     marker_size: MarkerSize | None = None
-    markers: tuple[Marker, ...] = Field((), max_length=12)  # further ones
+    markers: tuple[Marker, ...] = Field(default=(), max_length=12)  # further ones
     handle: Size = (0.03, 0.03, 0.03)  # a lid's
-    mass: float = Field(0.05, gt=0, le=3.0)  # kg, up to the Panda's payload
+    mass: float = Field(default=0.05, gt=0, le=3.0)  # kg, up to the Panda's payload
 
     @model_validator(mode="after")
     def _whole(self) -> Self:
@@ -123,8 +123,8 @@ class Fixture(Strict):
 class Task(Strict):
     name: str = "task"
     objects: dict[Name, Shape] = Field(min_length=1, max_length=MAX_OBJECTS)
-    fixtures: dict[Name, Fixture] = Field({}, max_length=MAX_FIXTURES)
-    dictionary: str = Field("DICT_4X4_50", pattern=r"^DICT_\w+$")
+    fixtures: dict[Name, Fixture] = Field(default={}, max_length=MAX_FIXTURES)
+    dictionary: str = Field(default="DICT_4X4_50", pattern=r"^DICT_\w+$")
     marker_size: MarkerSize = 0.04  # less on a face where that does not fit
 
     @model_validator(mode="after")
