@@ -21,11 +21,11 @@ JOB = Job.shipped("trash")
 SHARED = Path(__file__).resolve().parents[4] / "shared"
 
 
-def scored(task_name, pattern):
+def scored(task_name, pattern, spoil=lambda tracks: tracks):
     if not (SHARED / "data").is_dir():
         pytest.skip("the recordings are not beside the repository")
     task = read_task(SHARED / "tasks" / f"{task_name}.yaml")
-    takes = [read_tracks(path, task) for path in sorted((SHARED / "data").glob(pattern))]
+    takes = [spoil(read_tracks(path, task)) for path in sorted((SHARED / "data").glob(pattern))]
     return total(score(segment(tracks, task), tracks, task) for tracks in takes)
 
 
@@ -33,6 +33,15 @@ def test_real_people_whom_the_classifier_never_saw():
     result = scored("shelf", "pick_place/*/*.csv")
     assert result.takes == result.in_order == 24
     assert result.right / result.frames >= 0.95
+
+
+def test_real_people_whose_box_is_unseen_whenever_it_moves_fast():
+    def blurred(tracks):
+        box = tracks.points["box"].copy()
+        box[np.linalg.norm(np.gradient(box, tracks.time, axis=0), axis=1) > 0.35] = np.nan
+        return replace(tracks, points=tracks.points | {"box": box})
+
+    assert scored("shelf", "pick_place/*/*.csv", blurred).in_order == 24
 
 
 def test_recordings_from_another_generator():

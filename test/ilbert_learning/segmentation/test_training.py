@@ -116,7 +116,7 @@ def test_retraining_replaces_a_worse_classifier(takes, examples, tmp_path):
 
 def test_retraining_on_wrong_labels_changes_nothing(takes, examples, tmp_path):
     wrong = [replace(tracks, labels=tracks.labels[::-1]) for tracks in takes[:6]]
-    result = retrain(tmp_path, JOB.task, wrong, takes[6:], examples)
+    result = retrain(tmp_path, JOB.task, wrong, takes[6:], examples, "mlp")
     assert not result.replaced
     assert lab_classifier(tmp_path) is default_classifier()
 

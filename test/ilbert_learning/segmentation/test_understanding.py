@@ -106,6 +106,17 @@ def test_a_thing_first_seen_as_it_leaves_a_container_started_in_it():
     )
 
 
+@pytest.mark.parametrize("seed", [3, 14])
+def test_a_ghost_that_travels_with_its_container_is_still_a_ghost(seed):
+    script = Script(TRASH.scene(seed), (INTO_CAN, Move("trashcan")))
+    assert_understood(TRASH.task, Teacher.with_flaws(seed, 3).perform(TRASH.task, script))
+
+
+def test_a_thing_that_comes_out_where_it_went_in_was_inside_meanwhile():
+    script = Script(TRASH.scene(24), (INTO_CAN, Move("lid"), Move("trash")))
+    assert_understood(TRASH.task, Teacher.with_flaws(24, 3).perform(TRASH.task, script))
+
+
 def test_a_drop_beside_the_can_is_not_in_it():
     scene = TRASH.scene(0)
     beside = scene["trashcan"].shifted(y=0.16, z=-0.035).position

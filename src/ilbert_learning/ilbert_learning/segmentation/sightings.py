@@ -126,14 +126,14 @@ def _between_fingertips(wrist: Array, thumb: Array, index: Array) -> Array:
 
 
 def _found(hand: Array, objects: Mapping[str, Array], task: Task) -> Array:
-    """A hand that is out of sight is at whatever is being moved."""
-    found = hand.copy()
+    """A hand that is out of sight is at what is being moved; of several things, the nearest to its way."""
+    found, way, nearest = hand.copy(), filled(hand), np.where(known(hand), 0.0, np.inf)
     for name, seen in objects.items():
-        carried = moving(seen) & ~known(found) & (shifted(seen, 1)[:, 2] - seen[:, 2] > -MOVED)
-        if carried.any():
-            found[carried] = seen[carried] + _grip_offset(
-                hand - seen, moving(seen), task.objects[name].grip_height
-            )
+        in_motion = moving(seen)
+        at_object = seen + _grip_offset(hand - seen, in_motion, task.objects[name].grip_height)
+        detour, falling = length(at_object - way), shifted(seen, 1)[:, 2] - seen[:, 2] < -MOVED
+        better = in_motion & ~falling & (detour < nearest)
+        found[better], nearest[better] = at_object[better], detour[better]
     return filled(found)
 
 

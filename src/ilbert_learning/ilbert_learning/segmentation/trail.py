@@ -42,6 +42,7 @@ class Trail:
             if self._bridge(start, stop):
                 self._accept(start, stop)
         self._vanish(len(self.path))
+        self._ride(len(self.path))
         self._appear(runs[first][0])
         self.path = filled(self.path)
         return self
@@ -61,14 +62,15 @@ class Trail:
 
     def _bridge(self, start: int, stop: int) -> bool:
         """Fill the rows up to a run of sightings, or say that the run is not to be believed."""
-        there = self._seen[start]
-        if length(there - self.path[self._last]) < SAME_SPOT:
+        there, let_go = self._seen[start], self._hand_is_free_until() < start - BRIEF
+        if length(there - self.path[self._last]) < SAME_SPOT and not (let_go and self._hangs()):
             return True
-        handled = self._in_hand[start:stop].sum() >= BRIEF
+        handled = self._is_handled(start, stop)
         if not handled and any(length(there - ghost) < SAME_SPOT for ghost in self._ghosts):
             return False
-        if self._hand_is_free_until() < start - BRIEF:
+        if let_go:
             self._vanish(start)
+        self._ride(start)
         box = self._container_entered(start)
         as_expected = box is not None and self._world.fits_at(self._name, there, box, start)
         if as_expected and not handled and self._is_inside():  # it may settle, but nothing moves it in there
@@ -82,14 +84,21 @@ class Trail:
         self._ghosts = [*self._ghosts[-7:], there]
         return False
 
+    def _is_handled(self, start: int, stop: int) -> bool:
+        """A ghost in a container's wall moves with the hand too, when the hand moves the container."""
+        rows = start + np.flatnonzero(self._in_hand[start:stop])
+        if len(rows) >= BRIEF and self._container_below():
+            rows = np.setdiff1d(rows, (self._elsewhere[:, None] + np.arange(-BRIEF, BRIEF + 1)).ravel())
+        return len(rows) >= BRIEF
+
     def _container_entered(self, stop: int) -> str | None:
         """The container that the object is in by row `stop`, if nothing more is seen of it."""
-        name, world, last = self._name, self._world, self._last
+        name, world = self._name, self._world
         if (first := self._pick_up(stop + 1)) is not None and not self._is_inside():
             carried = self._carried(first, stop + 1)
             if (row := world.drop(name, carried, first)) is not None:
                 return world.container_under(name, carried[row - first], row)
-        return world.container_under(name, self.path[last], last)
+        return self._container_below()
 
     def _carried_to(self, start: int, believed: bool, may_drop: bool) -> bool:
         """Let the object follow the hand to where it turns up, if the hand's path accounts for that.
@@ -142,10 +151,19 @@ class Trail:
             self.path[last:first] = self.path[last]
             self.path[first : let_go + 1] = carried[: let_go + 1 - first]
             self._last = last = let_go
-        if world.container_under(name, self.path[last], last) and not self._is_resting():
+        if self._container_below() and not self._is_resting():
             fall = world.fall(name, self.path[last], last)[: len(self.path) - last]
             self.path[last : last + len(fall)] = fall
             self._last += len(fall) - 1
+
+    def _ride(self, stop: int) -> None:
+        """What lies hidden in a container goes wherever the container goes before row `stop`."""
+        if (box := self._container_below()) and self._is_inside():
+            route = self._world.rough[box][self._last : max(stop, self._last + 1)]
+            under_way = np.flatnonzero(length(route - route[-1]) > SAME_SPOT)
+            rows = min(len(route), under_way[-1] + 2 * FALL_ROWS) if len(under_way) else 1
+            self.path[self._last : self._last + rows] = self.path[self._last] + route[:rows] - route[0]
+            self._last += int(rows) - 1
 
     def _let_go(self, first: int, carried: Array) -> int | None:
         if self._is_covered():
@@ -195,8 +213,15 @@ class Trail:
         in_motion = bool(self._in_hand[max(0, last - 2) : last + 1].any())
         return in_motion or self._world.is_aloft(self._name, here, last)
 
+    def _container_below(self) -> str | None:
+        return self._world.container_under(self._name, self.path[self._last], self._last)
+
     def _is_inside(self) -> bool:
         return self._world.is_inside(self._name, self.path[self._last], self._last)
+
+    def _hangs(self) -> bool:
+        """Above a container's opening, where nothing stays by itself."""
+        return bool(self._container_below()) and not self._is_inside()
 
     def _is_resting(self) -> bool:
         """Seen lying still inside a container, perhaps on something else."""
