@@ -34,13 +34,13 @@ class Bench:
         self.link.step()
         self.boot = self.state.boot
 
-    def create_subscription(self, _, name, callback, *__):
+    def create_subscription(self, _, name, callback, *__, **___):
         self.callbacks[name] = callback
 
     create_service = create_subscription
     get_clock = Clock
 
-    def create_publisher(self, _, name, *__):
+    def create_publisher(self, _, name, *__, **___):
         return SimpleNamespace(publish=self.published[name].append, get_subscription_count=lambda: 1)
 
     @property

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -28,15 +29,19 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 @dataclass(frozen=True)
 class Topic:
+    """rclpy's handlers that warn of mismatched ends are left out: they add to the cost of every wait."""
+
     name: str
     type: Any
     qos: QoSProfile
 
     def publisher(self, node: Node) -> Publisher:
-        return node.create_publisher(self.type, self.name, self.qos)
+        quiet = PublisherEventCallbacks(use_default_callbacks=False)
+        return node.create_publisher(self.type, self.name, self.qos, event_callbacks=quiet)
 
     def subscribe(self, node: Node, callback: Callable[[Any], object]) -> Subscription:
-        return node.create_subscription(self.type, self.name, callback, self.qos)
+        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+        return node.create_subscription(self.type, self.name, callback, self.qos, event_callbacks=quiet)
 
 
 TASK = Topic("task", String, LATCHED)

@@ -19,6 +19,7 @@ from ilbert_franka.controller import ArmController
 from ilbert_franka.ros.telemetry import Telemetry
 from ilbert_msgs import msg
 
+REPEAT = 0.03  # s at least between states in which only the pose differs: each one wakes five nodes
 LATE = "the camera's pictures are coming late"
 NO_LEARNING = "the program that records demonstrations is not answering"
 
@@ -37,7 +38,8 @@ class ArmLink:
         self._camera = SenderClock()
         self._wanted = (0, "")  # the last command's id and motion
         self._attended = False
-        self._tablet_at = -math.inf
+        self._news: object = None
+        self._told = self._tablet_at = -math.inf
         self._learning_at = math.inf  # a stack without a learning node has nobody demonstrating
         self._telemetry = Telemetry(node, arm.settings)
         self._states = topics.ARM_STATE.publisher(node)
@@ -51,7 +53,10 @@ class ArmLink:
     def step(self) -> None:
         self._arm.set_tablet_lost(self._attended and self._silent(self._tablet_at))
         state = replace(self._step(), time=wall_time(self._node))
-        self._states.publish(arm_state_message(state, self._boot, self._arm.stopped))
+        news = (state.goal, state.progress, state.halted, state.closed, state.holding, self._arm.stopped)
+        if news != self._news or self._clock() - self._told >= REPEAT:
+            self._news, self._told = news, self._clock()
+            self._states.publish(arm_state_message(state, self._boot, self._arm.stopped))
         self._telemetry.publish(state, self._arm.stopped)
 
     def _silent(self, since: float) -> bool:
