@@ -21,7 +21,7 @@ class Hand(NamedTuple):
 
     wrist: Point
     thumb: Point
-    index: Point
+    index: Point  # type: ignore[assignment]  # the finger, which hides tuple.index
 
 
 @dataclass(frozen=True)

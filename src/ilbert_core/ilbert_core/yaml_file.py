@@ -85,7 +85,7 @@ def _check_size(path: Path, text: str) -> None:
             anchor, start = open_collections.pop()
             sizes[anchor] = count - start
         count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        where = f"{path}, line {event.start_mark.line + 1}"
+        where = f"{path}, line {event.start_mark.line + 1 if event.start_mark else 1}"
         if len(open_collections) > MAX_DEPTH:
             raise BadInput(f"{where}: nested deeper than the limit of {MAX_DEPTH} levels")
         if count > MAX_VALUES:
