@@ -30,9 +30,9 @@ class Step(Strict):
 class Plan(Strict):
     steps: tuple[Step, ...] = Field(min_length=1)
     any_order: bool = False
-    lids: dict[str, str] = Field({})  # the container that each lid may be on at the start
+    lids: dict[str, str] = Field(default={})  # the container that each lid may be on at the start
     close: bool = False  # whether the job ends with the lids on
-    starts: dict[str, Position] = Field({})  # objects that start near a given spot, not anywhere
+    starts: dict[str, Position] = Field(default={})  # objects that start near a given spot, not anywhere
 
 
 def read_plan(path: Path, task: Task) -> Plan:
