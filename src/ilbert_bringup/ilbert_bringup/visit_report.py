@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from matplotlib.axes import Axes
@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ilbert_core.atomic import staged, write_text
 from ilbert_core.tracks_csv import FORMULA
-from ilbert_learning.library.outcomes import Outcomes, Row, by_method
+from ilbert_learning.library.outcomes import Outcomes, QuestionRow, Row, RunRow, by_method
 
 COLOURS = {"ours": "#0b655e", "paper": "#d36d22"}
 SHARES = {
@@ -23,24 +23,26 @@ GROUP_WIDTH = 0.7  # of the space between two ticks
 
 
 def write_report(visits: Sequence[Outcomes], into: Path) -> list[Path]:
+    summary = [{"method": method, **figures} for method, figures in by_method(visits).items()]
+    people = [visit.row() for visit in visits]
     tables = {
-        "summary": [{"method": method, **figures} for method, figures in by_method(visits).items()],
-        "visits": [visit.row() for visit in visits],
-        "runs": [row for visit in visits for row in visit.run_rows()],
-        "questions": [row for visit in visits for row in visit.question_rows()],
+        "summary.csv": _csv(summary[0], (row.values() for row in summary)),
+        "visits.csv": _csv(people[0], (row.values() for row in people)),
+        "runs.csv": _csv(RunRow._fields, (row for visit in visits for row in visit.run_rows())),
+        "questions.csv": _csv(
+            QuestionRow._fields, (row for visit in visits for row in visit.question_rows())
+        ),
     }
-    for name, rows in tables.items():
-        write_text(into / f"{name}.csv", _csv(rows))
+    for name, text in tables.items():
+        write_text(into / name, text)
     with staged(into / "study.png") as draft:
         _plots(visits).savefig(draft, dpi=130)
-    return [*(into / f"{name}.csv" for name in tables), into / "study.png"]
+    return [into / name for name in (*tables, "study.png")]
 
 
-def _csv(rows: Sequence[Row]) -> str:
+def _csv(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(list(row) for row in rows[:1])
-    writer.writerows([_cell(value) for value in row.values()] for row in rows)
+    csv.writer(text, lineterminator="\n").writerows([list(columns), *(list(map(_cell, row)) for row in rows)])
     return text.getvalue()
 
 
@@ -84,7 +86,7 @@ def _bars(axes: Axes, figures: Row, method: str, shift: float, width: float) -> 
 def _dots(axes: Axes, visits: Sequence[Outcomes], column: str, shift: float, width: float) -> None:
     for index, visit in enumerate(visits):
         spread = shift + 0.6 * width * ((index + 0.5) / len(visits) - 0.5)
-        values = [row[column] for row in visit.run_rows()[:2]]
+        values = [getattr(row, column) for row in visit.run_rows()[:2]]
         points = [(run + spread, value) for run, value in enumerate(values) if value is not None]
         if points:
             axes.plot(

@@ -5,12 +5,33 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from ilbert_learning.library.lines import Event
 from ilbert_learning.library.visits import Visit
 
 Row = dict[str, Any]
+
+
+class RunRow(NamedTuple):
+    visit: str
+    run: int
+    prepared: bool
+    version: int
+    outcome: str
+    seconds: float | None
+    questions: int
+
+
+class QuestionRow(NamedTuple):
+    visit: str
+    run: int
+    topic: str
+    question: str
+    reply: str
+    answer: str
+    refusals: int
+    seconds_to_answer: float | None
 
 
 @dataclass
@@ -63,32 +84,32 @@ class Outcomes:
             "undos": counts["undo"],
         }
 
-    def run_rows(self) -> list[Row]:
+    def run_rows(self) -> list[RunRow]:
         return [
-            {
-                "visit": self.id,
-                "run": number,
-                "prepared": run.start["skill"] in self.prepared,
-                "version": run.start["version"],
-                "outcome": run.outcome,
-                "seconds": _between(run.start, run.end) if run.end else None,
-                "questions": len(run.questions),
-            }
+            RunRow(
+                visit=self.id,
+                run=number,
+                prepared=run.start["skill"] in self.prepared,
+                version=run.start["version"],
+                outcome=run.outcome,
+                seconds=_between(run.start, run.end) if run.end else None,
+                questions=len(run.questions),
+            )
             for number, run in enumerate(self.runs, 1)
         ]
 
-    def question_rows(self) -> list[Row]:
+    def question_rows(self) -> list[QuestionRow]:
         return [
-            {
-                "visit": self.id,
-                "run": number,
-                "topic": asked.event["topic"],
-                "question": asked.event["text"],
-                "reply": asked.answers[-1]["reply"] if asked.answers else "",
-                "answer": asked.answers[-1]["label"] if asked.answers else "",
-                "refusals": asked.refusals,
-                "seconds_to_answer": _between(asked.event, asked.answers[0]) if asked.answers else None,
-            }
+            QuestionRow(
+                visit=self.id,
+                run=number,
+                topic=asked.event["topic"],
+                question=asked.event["text"],
+                reply=asked.answers[-1]["reply"] if asked.answers else "",
+                answer=asked.answers[-1]["label"] if asked.answers else "",
+                refusals=asked.refusals,
+                seconds_to_answer=_between(asked.event, asked.answers[0]) if asked.answers else None,
+            )
             for number, run in enumerate(self.runs, 1)
             for asked in run.questions
         ]

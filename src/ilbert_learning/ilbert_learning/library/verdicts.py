@@ -1,6 +1,7 @@
 """What the robot tells a person about a take, as soon as it is over."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -59,7 +60,8 @@ def checked_timeline(segments: Sequence[Segment], task: Task, seconds: float) ->
 
 
 def sentence(words: str) -> str:
-    """An error's message as it is shown on a tablet."""
+    """An error's message as it is shown on a tablet, where a take goes by its title."""
+    words = re.sub(r"\bTake-(\d+)-[0-9a-f]{8}\b", r"take \1", words)
     return words[:1].upper() + words[1:] + ("" if words.endswith((".", "?", "!")) else ".")
 
 

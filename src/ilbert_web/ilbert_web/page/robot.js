@@ -11,6 +11,7 @@ const query = new URLSearchParams(location.search);
 const token = `token=${encodeURIComponent(query.get("token") ?? "")}`;
 const ownSocket = `${location.protocol.replace("http", "ws")}//${location.host}/rosbridge?${token}&live=1`;
 
+let truth = null;
 let stopOwed = false;
 let toastTimer;
 let armTimer;
@@ -22,6 +23,8 @@ export const link = new Link(query.get("rosbridge") ?? ownSocket, async (online)
   const cell = await fetch(`cell.json?${token}`).catch(() => null);
   if (cell?.status === 403) location.reload();
   else if (cell?.ok) update(await cell.json());
+  if (state.sim)
+    link.listen("sim/truth", "ilbert_msgs/msg/Tracks", (each) => (truth = each), { throttle: 50 });
 });
 
 function latched(name, type, changes) {
@@ -41,6 +44,13 @@ function hearArm({ parked, holding, halted, stopped, fault }) {
   armTimer = setTimeout(() => update({ arm: null }), ARM_SILENT);
 }
 
+// The picture of a simulated cell stands in for the table itself, so it shows things where they really are.
+function hearWorld(belief) {
+  const unseen = (name) => belief.objects.find((each) => each.name === name)?.unseen ?? Infinity;
+  const objects = truth?.objects.map((each) => ({ ...each, unseen: unseen(each.name) })) ?? belief.objects;
+  updateIfNew("world", steadied({ ...belief, objects }, state.world));
+}
+
 function hearSelection({ active, behaviours, utilities, passed_over: passedOver }) {
   const shown = (name, index) => (passedOver.includes(name) ? null : +utilities[index]?.toFixed(2));
   updateIfNew("selection", { active, behaviours, utilities: behaviours.map(shown) });
@@ -54,14 +64,7 @@ latched("recorder/video", "std_msgs/msg/Bool", ({ data }) => ({ video: data }));
 link.listen("camera/status", "std_msgs/msg/String", ({ data }) => update({ cameraTrouble: data }));
 link.listen("arm/state", "ilbert_msgs/msg/ArmState", hearArm, { throttle: 150 });
 link.listen("selector/selection", "ilbert_msgs/msg/Selection", hearSelection, { throttle: 300 });
-link.listen(
-  "world",
-  "ilbert_msgs/msg/WorldState",
-  (world) => updateIfNew("world", steadied(world, state.world)),
-  {
-    throttle: 50,
-  },
-);
+link.listen("world", "ilbert_msgs/msg/WorldState", hearWorld, { throttle: 50 });
 
 export function watchCamera(wanted) {
   const show = ({ data }) => update({ preview: `data:image/jpeg;base64,${data}` });

@@ -25,6 +25,7 @@ LATCHED = (topics.TASK, topics.LIBRARY, topics.TREE, topics.RUN, topics.VIDEO, t
 STREAMS = (topics.WORLD, topics.TRACKS, topics.ARM_STATE, topics.SELECTION, topics.PREVIEW, topics.TABLET)
 WRITABLE = (topics.STOP, topics.TABLET)
 SERVICES = {topics.COMMAND: srv.Command, topics.TUTOR: srv.Tutor, topics.RESUME: Trigger}
+SIM_STREAMS = (topics.SIM_TRUTH,)
 SIM_WRITABLE = (topics.SIM_MOVE, topics.SIM_HAND)
 SIM_SERVICES = {topics.SIM_RESET: Trigger}
 
@@ -57,7 +58,7 @@ class Channel:
 class RosBus:
     def __init__(self, node: Node, loop: asyncio.AbstractEventLoop, sim: bool) -> None:
         self._node, self._loop = node, loop
-        self._channels = {topic.name: Channel(topic) for topic in (*LATCHED, *STREAMS)}
+        self._channels = {topic.name: Channel(topic) for topic in LATCHED + STREAMS + SIM_STREAMS * sim}
         self._publishers = {each.name: each.publisher(node) for each in WRITABLE + SIM_WRITABLE * sim}
         services = SERVICES | (SIM_SERVICES if sim else {})
         self._clients = {name: node.create_client(kind, name) for name, kind in services.items()}

@@ -5,13 +5,15 @@ import { hue } from "../parts/controls.js";
 import { state } from "../state.js";
 import { arm, hand } from "./figures.js";
 import { add, UPRIGHT } from "./poses.js";
-import { box, isInside, shadow, solid } from "./solids.js";
+import { box, containerOf, shadow, solid } from "./solids.js";
 import { FLATTENING, nearness, outline, project, viewBox } from "./view.js";
 
 export const TABLE = { x: [-0.16, 0.8], y: [-0.72, 0.72] }; // m; what the arm can reach, and a little more
 const THICKNESS = 0.03; // m
 const HEADROOM = [-0.15, 0, 0.8]; // the highest that the elbow usually gets
 const CLOSE_UP = 250; // mm around the things that a question is about
+const RAISED = 0.03; // m off the table
+const LABEL_HEIGHT = 46; // mm, with the space around it
 const LETTER = 15; // mm that a letter of a label takes, on average
 
 function table() {
@@ -32,25 +34,40 @@ export function ring(at, radius, kind) {
   return h("ellipse.ring", { class: kind, cx, cy, rx: radius * 1000, ry: radius * 1000 * FLATTENING });
 }
 
-// Under a thing that stands on the table; over one that is on or in another, clear of that one's label.
-function label(object, world, look) {
+// Under a thing that stands on the table, and beside one that is on or in another.
+function labelSpot(object, world, width) {
   const { size } = state.task.objects[object.name];
-  const [x, y] = project(object.at);
-  const inside = world.objects.some((other) => isInside(object, other, state.task.objects[other.name]));
-  const raised = object.at[2] - size[2] / 2 > 0.03;
-  const clear = 400 * size[2] + 380 * Math.max(size[0], size[1]) + 28;
-  const width = object.name.length * LETTER + 34;
-  const shift = raised ? [-500 * size[1] - width / 2 - 40, -20] : [0, inside ? 0 : clear];
-  return h(
-    "g.label",
-    {
-      class: `${hue(object.name)} ${look}`,
-      transform: `translate(${add([x, y], shift)})`,
-      "data-object": object.name,
-    },
-    h("rect", { x: -width / 2, y: -21, width, height: 42, rx: 21 }),
-    h("text", { y: 9 }, object.name),
-  );
+  const container = containerOf(object, world, state.task);
+  if (!container && object.at[2] - size[2] / 2 < RAISED) {
+    return add(project(object.at), [0, 400 * size[2] + 380 * Math.max(size[0], size[1]) + 28]);
+  }
+  const beside = container ?? object;
+  return add(project(beside.at), [-620 * state.task.objects[beside.name].size[1] - width / 2 - 16, -20]);
+}
+
+// A label that would cover an earlier one moves down until it is clear.
+function labels(world, highlight) {
+  const placed = [];
+  const fromTheTop = [...world.objects].sort((a, b) => Math.round(50 * (b.at[2] - a.at[2])));
+  return fromTheTop.map((object) => {
+    const width = object.name.length * LETTER + 34;
+    const at = labelSpot(object, world, width);
+    const covers = (other) =>
+      Math.abs(other.at[0] - at[0]) < (other.width + width) / 2 &&
+      Math.abs(other.at[1] - at[1]) < LABEL_HEIGHT;
+    while (placed.some(covers)) at[1] += LABEL_HEIGHT / 4;
+    placed.push({ at, width });
+    return h(
+      "g.label",
+      {
+        class: `${hue(object.name)} ${lookOf(object, highlight)}`,
+        transform: `translate(${at})`,
+        "data-object": object.name,
+      },
+      h("rect", { x: -width / 2, y: -21, width, height: 42, rx: 21 }),
+      h("text", { y: 9 }, object.name),
+    );
+  });
 }
 
 function fixtures() {
@@ -108,11 +125,7 @@ export function scene(given, { highlight = [], around = null, over = null, props
     ),
     halos(world.objects.filter(({ name }) => highlight.includes(name))),
     h("g", null, painted([...solids(world, highlight), ...(world.gripper ? arm(world.gripper) : [])])),
-    h(
-      "g",
-      null,
-      world.objects.map((each) => label(each, world, lookOf(each, highlight))),
-    ),
+    h("g", null, labels(world, highlight)),
     h("g", null, over),
     world.hand && [ring([...world.hand.at.slice(0, 2), 0], 0.04, "shadow"), hand(world.hand)],
   );

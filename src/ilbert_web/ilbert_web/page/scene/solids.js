@@ -59,7 +59,7 @@ function lid(pose, { size: [x, y, z], handle }) {
   ];
 }
 
-export function isInside(object, container, shape) {
+function isInside(object, container, shape) {
   const [x, y, z, w] = container.turn;
   const local = rotate([-x, -y, -z, w], minus(object.at, container.at));
   return (
@@ -67,13 +67,16 @@ export function isInside(object, container, shape) {
   );
 }
 
+export function containerOf(object, world, task) {
+  const holds = (other) =>
+    task.objects[other.name].kind === "container" && isInside(object, other, task.objects[other.name]);
+  return world.objects.find(holds);
+}
+
 // `look` adds classes. A container comes in two parts, so that its contents show through its near walls.
 export function solid(object, world, task, look) {
   const shape = task.objects[object.name];
-  const around = world.objects.find(
-    (other) =>
-      task.objects[other.name].kind === "container" && isInside(object, other, task.objects[other.name]),
-  );
+  const around = containerOf(object, world, task);
   const own = nearness(object.at);
   const near = around ? nearness(around.at) + (own - nearness(around.at)) / 1000 : own;
   const props = { class: `${hue(object.name)} ${look}`, "data-object": object.name };

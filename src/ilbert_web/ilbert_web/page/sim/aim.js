@@ -1,11 +1,14 @@
 // Where on the table, a shelf or another object a finger on the picture means.
 
 import { TABLE } from "../scene/scene.js";
-import { clamp } from "../scene/poses.js";
+import { clamp, distance, inFrame } from "../scene/poses.js";
+import { containerOf } from "../scene/solids.js";
 import { unproject } from "../scene/view.js";
 import { state } from "../state.js";
 
-const WALL_ROOM = 0.03; // m kept from a container's wall or a support's edge
+const GRID = [-1, 0, 1]; // the spots on a support that are tried, each way
+const SPREAD = 0.7; // of two things' summed widths, between their centres, however they are turned
+const WALL_ROOM = 0.015; // m kept from a container's wall or a support's edge
 const ELBOW_ROOM = 0.03; // m between things on the table
 const BASE_ROOM = 0.28; // m around the robot's base
 
@@ -24,17 +27,9 @@ export function pointing(svg, clientX, clientY, moving) {
 // The point on which the underside of `moving` would be set, and whether that is a container's rim.
 export function aimAt({ spot, object }, moving) {
   const size = sizeOf(moving);
-  const support = whereIs(object);
-  if (support) {
-    const free = unproject(spot, topOf(support));
-    const slack = Math.max(
-      0,
-      (Math.min(...sizeOf(object).slice(0, 2)) - Math.max(size[0], size[1])) / 2 - WALL_ROOM,
-    );
-    const within = (i) => clamp(free[i], support.at[i] - slack, support.at[i] + slack);
-    const into = state.task.objects[object].kind === "container" && slack > 0;
-    return { at: [within(0), within(1), topOf(support)], into };
-  }
+  const pointed = whereIs(object);
+  const support = pointed && (containerOf(pointed, state.world, state.task) ?? pointed);
+  if (support) return onto(support, unproject(spot, topOf(support)), moving);
   for (const { position, size: sides } of Object.values(state.task.fixtures ?? {})) {
     const level = position[2] + sides[2] / 2;
     const [x, y] = unproject(spot, level + size[2] / 2);
@@ -42,6 +37,22 @@ export function aimAt({ spot, object }, moving) {
       return { at: [x, y, level] };
   }
   return { at: [...clear(unproject(spot, size[2] / 2), moving), 0] };
+}
+
+// As near the finger as the support's edges allow, and in a container clear of what is there already.
+function onto(support, wanted, moving) {
+  const [size, room] = [sizeOf(moving), sizeOf(support.name)];
+  const slack = [0, 1].map((i) => Math.max(0, (room[i] - Math.hypot(size[0], size[1])) / 2 - WALL_ROOM));
+  const into = state.task.objects[support.name].kind === "container" && Math.min(...slack) > 0;
+  const contents = state.world.objects.filter(
+    (each) => each.name !== moving && containerOf(each, state.world, state.task) === support,
+  );
+  const gap = (spot) => (each) =>
+    Math.hypot(spot[0] - each.at[0], spot[1] - each.at[1]) - SPREAD * (size[0] + sizeOf(each.name)[0]);
+  const cost = (spot) => distance(spot, wanted) - 10 * Math.min(0, ...contents.map(gap(spot)));
+  const spots = GRID.flatMap((x) => GRID.map((y) => inFrame(support, [x * slack[0], y * slack[1], 0])));
+  const [x, y] = spots.reduce((best, spot) => (cost(spot) < cost(best) ? spot : best));
+  return { at: [x, y, topOf(support)], into };
 }
 
 function clear([x, y], moving) {

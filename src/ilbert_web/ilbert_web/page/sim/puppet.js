@@ -14,7 +14,7 @@ const PASSED = 0.04; // m from a waypoint at which it turns to the next
 const GRIP = 0.02; // m below an object's top
 const CLEARANCE = 0.06; // m over the tallest thing
 const FINGERS = 350; // ms to close or open
-const HOME = [0.62, 0.5, 0.22];
+const HOME = [0.74, 0.5, 0.2];
 
 const pause = (time) => new Promise((done) => setTimeout(done, time));
 
