@@ -50,7 +50,7 @@ msgs:
 	touch $@
 
 .venv/.ready: .venv/.libraries $(wildcard src/ilbert_msgs/* src/ilbert_msgs/*/*) tools/build_hook.py
-	@echo "Compiling the ROS messages; the first time, this takes about two minutes."
+	@echo "Compiling the ROS messages; the first time, this takes about a minute."
 	$(MAKE) --no-print-directory msgs
 	$(BIN)/python -m ilbert_perception.hand_model
 	touch $@

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any, Self
 
-import rclpy
+from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
@@ -24,7 +24,7 @@ class Client:
     def __init__(self, watch: Callable[[], object] = lambda: None) -> None:
         """`watch` is called while waiting, and may raise to give up."""
         self._watch = watch
-        self._context = rclpy.Context()
+        self._context = Context()
         self._context.init(args=[])
         self.node = Node("client", context=self._context, namespace=topics.NAMESPACE)
         self._executor = SingleThreadedExecutor(context=self._context)

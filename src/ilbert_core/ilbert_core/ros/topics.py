@@ -39,7 +39,7 @@ class Topic:
         quiet = PublisherEventCallbacks(use_default_callbacks=False)
         return node.create_publisher(self.type, self.name, self.qos, event_callbacks=quiet)
 
-    def subscribe(self, node: Node, callback: Callable[[Any], object]) -> Subscription:
+    def subscribe(self, node: Node, callback: Callable[[Any], None]) -> Subscription:
         quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
         return node.create_subscription(self.type, self.name, callback, self.qos, event_callbacks=quiet)
 
