@@ -85,3 +85,11 @@ def test_a_ghost_marker_does_not_bring_a_thing_out_but_a_steady_sighting_does(ce
 def test_a_sighting_that_is_not_a_number_is_ignored(cell):
     cell.see(1, trash=(float("nan"), 0.0, 0.0))
     assert cell.trash == START
+
+
+@pytest.mark.parametrize(("hand", "expected"), [(START, None), (None, START)])
+def test_only_a_thing_that_a_hand_was_at_is_given_up_when_it_stays_unseen(cell, hand, expected):
+    cell.see(0.5, hand=hand)
+    cell.see(3, trashcan=CAN)
+    cell.model.lose_doubted()
+    assert cell.trash == expected

@@ -206,6 +206,7 @@ class Executor:
         elif self._clear_since is None:
             self._clear_since = world.time
         elif world.time - self._clear_since >= COUNTDOWN:
+            self._model.lose_doubted()
             self._phase, self._behaviour = Phase.RUNNING, Behaviour.WORK
 
     def _run(self, job: Job, world: WorldState, arm: ArmState) -> None:

@@ -114,8 +114,15 @@ class WorldModel:
     def start_afresh(self, optional: Iterable[str]) -> None:
         """Before a run, forget what has been out of sight for long: the cell may have been reset since."""
         self.absent, self.vouched = set(optional), set()
-        for name, belief in self._beliefs.items():
-            if name != self._held and (self._time or 0.0) - belief.seen_at > STALE:
+        self._lose_if_stale(self._beliefs)
+
+    def lose_doubted(self) -> None:
+        """After a person has been at work: what their hand was at, and is out of sight, has gone elsewhere."""
+        self._lose_if_stale(self.doubted - self._inside.keys() - self.vouched)
+
+    def _lose_if_stale(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name != self._held and (self._time or 0.0) - self._beliefs[name].seen_at > STALE:
                 self.lose(name)
 
     def is_inside(self, name: str) -> bool:
