@@ -104,7 +104,8 @@ def blurred(shot, length, degrees):
 def test_cmt_follows_through_blur_that_defeats_aruco_even_when_it_lies_across_the_motion(
     task, Scene, degrees
 ):
-    path = [(0.6 - 0.004 * step, -0.15 + 0.018 * step, 0.055 + 0.005 * step) for step in range(14)]
+    # At 0.9 m/s from a standstill, and straight back again.
+    path = [(0.6 - 0.004 * step, 0.1 - 0.03 * abs(step - 7), 0.055 + 0.005 * step) for step in range(13)]
     shots = [Scene().item(Scene.frame(at, z=3 * step)).shot(step / 30) for step, at in enumerate(path)]
     shots[1:] = [blurred(shot, 14, degrees) for shot in shots[1:]]
     assert sum("trash" in seen for seen in watch(task, Scene(), shots, follow=False)[0]) < len(shots) / 2

@@ -57,7 +57,9 @@ def _joint_costs(readings: Array, depths: Array) -> Array:
     """(joint, depth)"""
     misfit = ((readings.astype(np.float32)[..., None] - depths.astype(np.float32)) / READING) ** 2
     measured = (misfit + ASIDE * (_DISC**2).sum(axis=1, dtype=np.float32)[:, None]).min(axis=1)
-    return np.asarray(np.minimum(measured, np.where(depths > readings[:, :1], HIDDEN, UNSEEN)))
+    unmeasured = np.where(depths > readings[:, :1], HIDDEN, UNSEEN)
+    unmeasured[WRIST] = UNSEEN  # or five bones that share one mistake would always outvote its reading
+    return np.asarray(np.minimum(measured, unmeasured))
 
 
 def _best_depths(costs: Array, behind: Array) -> list[int]:

@@ -1,7 +1,7 @@
 """One marker over time: ArUco where it can be read, and then CMT, confirmed by likeness and depth."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median
 
@@ -33,7 +33,7 @@ CONTRAST = 1.8  # factor by which light and shadow may change a marker's contras
 # Of a marker's contrast, by which its colours may be off: when smeared (markers reach 0.22 in our rendered
 # takes, and skin and sleeves begin at 0.32), and when its pattern is there to see.
 DIFFERENT = (0.28, 0.45)
-FLAT = 0.5  # share of the readings that must lie in the marker's plane
+FLAT = 0.3  # share of the readings that must lie in its plane; depth is not taken at quite the same moment
 
 
 class Follower:
@@ -77,30 +77,41 @@ class Follower:
         self._detection, self._cmt = (shot.gray, sighting), None
         return self._moved_to(sighting, shot)
 
-    def follow(self, shot: Shot, others: Iterable[Array]) -> Sighting | None:
+    def follow(self, shot: Shot, others: Sequence[Array]) -> Sighting | None:
         """Seek a marker that could not be read, anywhere but at the corners of `others`."""
         if not (self._last and self._sharp and self._detection and self._recent(shot)):
             return None
-        last, (gray, first) = self._last, self._detection
+        gray, first = self._detection
         self._cmt = self._cmt or Cmt(gray, first.corners)
-        pose = self._ahead(last, shot)
-        slack = min(FARTHEST, SLACK + SURPRISE * (shot.time - self._time))
-        reach = slack * shot.lens.fx / pose[2, 3]
-        consensus = self._cmt.track(shot.gray, shot.lens.project(pose[None, :3, 3])[0], reach)
-        match, pose = self._best_match(shot, pose, consensus, reach)
-        if not _confirmed(match, consensus, side(last.corners)):
+        ahead, here = self._ahead(self._last, shot), self._last.camera_from_marker
+        found = self._seek(shot, ahead, others)
+        if (
+            found is None and np.linalg.norm(ahead - here) > SLACK / 2
+        ):  # it may have stopped dead, or turned back
+            found = self._seek(shot, here, others)
+        if found is None:
             return None
-        if shot.time - self._time > COAST and match.correlation < SURE:
-            return None
-        if any(np.linalg.norm(match.centre - other.mean(axis=0)) < side(other) for other in others):
-            return None
-        sighting = _placed(match.centre, pose, last.size, shot, slack)
-        if sighting is None or not self._same_colours(shot, sighting, match):
-            return None
+        sighting, match = found
         self._smear = match.smear
         change = _spokes(sighting.corners) / _spokes(first.corners)
         self._cmt.accept(shot.gray, match.centre, float(np.abs(change).mean()), float(np.angle(change.sum())))
         return self._moved_to(sighting, shot)
+
+    def _seek(self, shot: Shot, pose: Array, others: Sequence[Array]) -> tuple[Sighting, Match] | None:
+        assert self._last and self._cmt
+        unseen = shot.time - self._time
+        slack = min(FARTHEST, SLACK + SURPRISE * unseen)
+        reach = slack * shot.lens.fx / pose[2, 3]
+        consensus = self._cmt.track(shot.gray, shot.lens.project(pose[None, :3, 3])[0], reach)
+        match, pose = self._best_match(shot, pose, consensus, reach)
+        if not _confirmed(match, consensus, side(self._last.corners)):
+            return None
+        if unseen > COAST and match.correlation < SURE:
+            return None
+        if any(np.linalg.norm(match.centre - other.mean(axis=0)) < side(other) for other in others):
+            return None
+        sighting = _placed(match.centre, pose, self._last.size, shot, slack)
+        return (sighting, match) if sighting and self._same_colours(shot, sighting, match) else None
 
     def _best_match(
         self, shot: Shot, pose: Array, consensus: Consensus | None, reach: float

@@ -71,7 +71,9 @@ class Survey:
         """How well that reading can be made to fit, and the marker's pose in the object if so."""
         flip = -1 if turn % 2 else 1
         size = face_size(self._shape, face)[::flip]
-        scores = self._mean_within(self._plane, size)
+        # By area, or a container's narrow wall would fit as well as the wide one that it lies within.
+        widest = max(face_size(self._shape, other)[0] for other, _ in self._readings())
+        scores = self._mean_within(self._plane, size) * face_size(self._shape, face)[0] / widest
         centres = self._grid[:, :2]
         aside = np.linalg.norm(centres, axis=1)
         if self._shape.kind == "lid":

@@ -4,39 +4,29 @@ import time
 import uuid
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
-from rclpy.subscription import Subscription
 from std_msgs.msg import Bool, String
 
 from ilbert_core.errors import BadInput
 from ilbert_core.ros import topics
-from ilbert_core.ros.process import parameter, spin, wall_time
+from ilbert_core.ros.process import parameter, spin
 from ilbert_core.run import Phase
 from ilbert_core.tracks import MAX_DURATION
 from ilbert_perception.bags import video
 from ilbert_perception.bags.writer import BagWriter
 from ilbert_perception.ros.definitions import definitions, type_name
+from ilbert_perception.ros.inbox import Heard, Inbox
 from ilbert_perception.ros.video_topics import POSE, VIDEO
 
 STREAMS = (topics.TRACKS, topics.ARM_STATE, topics.ARM_COMMAND, topics.SELECTION)
 LATCHED = (topics.TASK, topics.SKILL, topics.RUN)
 UNDER_WAY = (Phase.RUNNING, Phase.NEEDS_HELP, Phase.WAITING)
 BEFORE = 1.5  # s of the streams before a run's start, in which a replay comes to believe what the robot did
-EVERY_SAMPLE = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)  # a slow disk loses none
-EVERY_CHANGE = QoSProfile(depth=100, durability=topics.LATCHED.durability)
-
-
-@dataclass(frozen=True)
-class _Heard:
-    topic: topics.Topic
-    time: float
-    data: bytes
+PERIOD = 0.2  # s between two batches
+DEPTH, VIDEO_DEPTH = 500, 30  # messages that may wait on each topic, while the disk is slow
 
 
 class RecorderNode(Node):
@@ -50,41 +40,48 @@ class RecorderNode(Node):
         self._definitions = definitions(topic.type for topic in (*STREAMS, *LATCHED))
         self._bags: dict[str, tuple[BagWriter, float]] = {}
         self._wanted = {"take": False, "run": False}
-        self._latest: dict[str, _Heard] = {}
-        self._before: deque[_Heard] = deque()
-        self._watching: list[Subscription] = []
+        self._latest: dict[str, Heard] = {}
+        self._before: deque[Heard] = deque()
+        self._inbox = Inbox(self)
         topics.VIDEO.publisher(self).publish(Bool(data=self._video))
-        topics.VISIT.subscribe(self, self._on_visit)
-        topics.TEACHING.subscribe(self, lambda teaching: self._want("take", teaching.data))
-        for topic in STREAMS:
-            self._listen(topic, EVERY_SAMPLE)
-        for topic in (*LATCHED, POSE) if self._video else LATCHED:
-            self._listen(topic, EVERY_CHANGE)
+        for topic in (*STREAMS, *LATCHED, topics.VISIT, topics.TEACHING, *([POSE] if self._video else [])):
+            self._inbox.open(topic, DEPTH)
+        self.create_timer(PERIOD, self._catch_up)
 
     def destroy_node(self) -> None:
+        self._catch_up()
         for kind in list(self._bags):
             self._close(kind)
         super().destroy_node()
 
-    def _listen(self, topic: topics.Topic, qos: QoSProfile) -> Subscription:
-        return self.create_subscription(
-            topic.type, topic.name, partial(self._on_message, topic), qos, raw=True
+    def _catch_up(self) -> None:
+        for heard in self._inbox.empty():
+            if heard.topic is topics.TEACHING:
+                self._want("take", deserialize_message(heard.data, Bool).data, heard.time)
+            elif (
+                heard.topic is topics.VISIT
+            ):  # a visitor's bags go in the visit's folder, to be erased with it
+                self._visit = deserialize_message(heard.data, String).data
+                self._before.clear()
+            else:
+                self._record(heard)
+        for topic in VIDEO:  # the camera encodes video only while somebody listens
+            if self._video and self._bags:
+                self._inbox.open(topic, VIDEO_DEPTH)
+            else:
+                self._inbox.close(topic)
+
+    def _record(self, heard: Heard) -> None:
+        topic = heard.topic
+        running = (
+            deserialize_message(heard.data, topic.type).phase in UNDER_WAY if topic is topics.RUN else None
         )
-
-    def _on_visit(self, visit: String) -> None:
-        """A visitor's bags go in the visit's folder, and are erased with it."""
-        self._visit = visit.data
-        self._before.clear()
-
-    def _on_message(self, topic: topics.Topic, data: bytes) -> None:
-        heard = _Heard(topic, wall_time(self), data)
-        running = deserialize_message(data, topic.type).phase in UNDER_WAY if topic is topics.RUN else None
         if running:
-            self._want("run", True)
+            self._want("run", True, heard.time)
         for kind in list(self._bags):
             self._write(kind, heard)
         if running is False:
-            self._want("run", False)
+            self._want("run", False, heard.time)
         if topic in STREAMS:
             self._before.append(heard)
             while abs(heard.time - self._before[0].time) > BEFORE:
@@ -92,16 +89,16 @@ class RecorderNode(Node):
         elif topic not in VIDEO:
             self._latest[topic.name] = heard
 
-    def _want(self, kind: str, wanted: bool) -> None:
+    def _want(self, kind: str, wanted: bool, now: float) -> None:
         if wanted == self._wanted[kind]:
             return
         self._wanted[kind] = wanted
         if wanted:
-            self._open(kind)
+            self._open(kind, now)
         elif kind in self._bags:
             self._close(kind)
 
-    def _open(self, kind: str) -> None:
+    def _open(self, kind: str, now: float) -> None:
         folder = Path(self._visit, "bags") if self._visit else self._folder
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -111,14 +108,12 @@ class RecorderNode(Node):
             self.get_logger().error(f"This {kind} is not being recorded: {folder}: {error.strerror}")
             return
         earlier = list(self._before) if kind == "run" else []
-        start = earlier[0].time if earlier else wall_time(self)
-        for heard in (*(_Heard(each.topic, start, each.data) for each in self._latest.values()), *earlier):
+        start = earlier[0].time if earlier else now
+        for heard in (*(Heard(each.topic, start, each.data) for each in self._latest.values()), *earlier):
             if kind in self._bags:
                 self._write(kind, heard)
-        if self._video and self._bags and not self._watching:
-            self._watching = [self._listen(topic, topic.qos) for topic in VIDEO]
 
-    def _write(self, kind: str, heard: _Heard) -> None:
+    def _write(self, kind: str, heard: Heard) -> None:
         (bag, opened), topic = self._bags[kind], heard.topic
         try:
             if topic is POSE:
@@ -139,8 +134,6 @@ class RecorderNode(Node):
         bag, _ = self._bags.pop(kind)
         with suppress(OSError):  # what was written can be read without the index
             bag.close()
-        while self._watching and not self._bags:
-            self.destroy_subscription(self._watching.pop())
 
 
 def main() -> None:

@@ -69,7 +69,9 @@ def find_camera(bag: Bag, named: Topics) -> BagCamera:
 def bag_video(bag: Bag, named: Topics, remark: Remark) -> Video:
     camera, source = find_camera(bag, named), str(bag.path)
     check_length(source, bag.counts[camera.colour], 0.0)
-    colours, depths = _timed(bag, camera.colour, images.colour_of), _timed(bag, camera.depth, images.depth_of)
+    stamped = _stamped(bag, camera.colour) and _stamped(bag, camera.depth)
+    colours = _timed(bag, camera.colour, images.colour_of, stamped)
+    depths = _timed(bag, camera.depth, images.depth_of, stamped)
     without = f"/tf_static has no chain from '{camera.frame}' to {BASES[0]}"
     return Video(
         source, shots(source, colours, depths, camera.lens, remark), camera.base_from_camera, without
@@ -157,8 +159,11 @@ def _lens(bag: Bag, named: str | None, colour: _Stream) -> tuple[Lens, str]:
     return lens, images.frame_of(infos[topic])
 
 
-def _timed(bag: Bag, topic: str, decode: Callable[[Any], Image]) -> Iterator[Timed]:
-    """By their own stamps, unless the driver left those empty."""
-    stamped = any(images.stamp_of(early) for _, _, early in islice(bag.messages([topic]), 2))
+def _stamped(bag: Bag, topic: str) -> bool:
+    return any(images.stamp_of(early) for _, _, early in islice(bag.messages([topic]), 2))
+
+
+def _timed(bag: Bag, topic: str, decode: Callable[[Any], Image], stamped: bool) -> Iterator[Timed]:
+    """By their own stamps, or if the driver left those empty, by when they were logged."""
     for _, logged, message in bag.messages([topic]):
         yield images.stamp_of(message) if stamped else logged, partial(decode, message)

@@ -1,0 +1,58 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ilbert_core.scene import Scene
+from ilbert_perception.calibration import Calibration
+from ilbert_perception.pipeline import Pipeline
+from ilbert_perception.transforms import apply
+from ilbert_sim.camera.dressing import Dressing
+from ilbert_sim.camera.film import filmed, waved
+from ilbert_sim.camera.rgbd import Camera, Optics
+from ilbert_sim.cell import Cell
+from ilbert_sim.jobs import Job
+
+JOB = Job.shipped("trash")
+POSE = Optics().base_from_camera
+
+
+def test_depth_is_metric_and_drawing_only_what_moved_gives_the_whole_picture():
+    exact = Optics(exposure=1e-5, colour_noise=0, depth_noise=0)
+    frames = waved(JOB.task, "lid", 20, 0.9)[::6]
+    *_, (patched, _) = filmed(JOB.task, frames, exact)
+    [(whole, _)] = filmed(JOB.task, frames[-1:], exact)
+    assert (np.abs(patched.colour.astype(int) - whole.colour) > 30).mean() < 0.001
+    assert (np.abs(patched.depth - whole.depth) > 0.002).mean() < 0.002
+    pixels = np.array([(60.0, 690.0), (1220.0, 400.0)])
+    table = apply(POSE, whole.lens.rays(pixels) * whole.depth_at(pixels)[:, None])
+    assert table[:, 2] == pytest.approx(0, abs=0.001)
+
+
+def test_a_rendered_hand_and_a_blurred_lid_go_through_mediapipe_aruco_and_cmt():
+    takes = filmed(JOB.task, waved(JOB.task, "lid", 13, 0.9), Optics(exposure=1 / 40))
+    with Pipeline(JOB.task, Calibration.of(POSE)) as pipeline:
+        views = [(pipeline.see(shot), truth) for shot, truth in takes]
+    for view, truth in views:
+        for name, pose in truth.objects.items():
+            assert math.dist(view.frame.objects[name].position, pose.position) < 0.015
+    assert views[0][0].markers.sightings[3].detected and not views[-1][0].markers.sightings[3].detected
+    errors = [list(map(math.dist, view.frame.hand, truth.hand)) for view, truth in views if view.frame.hand]
+    assert len(errors) >= 10 and np.median(errors) < 0.025
+
+
+def test_the_guard_takes_the_robot_in_the_picture_for_itself_but_not_an_arm_beside_it():
+    cell = Cell(JOB.task, Scene.of(JOB.scene(0)), extend=Dressing(JOB.task))
+    hand = waved(JOB.task, "lid", 1, 0.5)[0].hand
+    with Camera(cell.model) as camera, Pipeline(JOB.task, Calibration.of(POSE), guard=True) as pipeline:
+
+        def halted(hand):
+            frame = pipeline.see(camera.shot(cell.time, cell.data, hand)).frame
+            assert len(frame.intruders) > 10
+            cell.arm.observe(replace(frame, hand=None))  # as if a sleeve hid it from MediaPipe
+            cell.arm.heartbeat(cell.time)
+            return cell.step(1 / 30).halted
+
+        assert "near the arm" not in [halted(None) for _ in range(3)][-1]
+        assert "not part of the task" in [halted(hand) for _ in range(2)][-1]
