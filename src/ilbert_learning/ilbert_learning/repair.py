@@ -8,7 +8,9 @@ from ilbert_core.actions import Action
 from ilbert_core.conditions import Range
 from ilbert_core.errors import BadInput, Refused
 from ilbert_core.features import Feature, border
+from ilbert_core.places import let_go_pose
 from ilbert_core.questions import Answer, Question, Reply, Topic, Violation
+from ilbert_core.relations import on_border, sideways
 from ilbert_core.routes import achievers, routes
 from ilbert_core.skill import Skill
 from ilbert_core.tree import Check, Fallback, walk
@@ -61,11 +63,34 @@ def _admitted(skill: Skill, action: Action, world: WorldState) -> Skill:
     if route is None:
         raise Refused(f"As things are, there is no need or no way to {action_words(action, skill)}")
     for check, violations, earlier in route.obstacles:
+        _require_room(skill, check.action, violations, world)
         skill = _widened(skill, check.action, check.part, violations)
         for achiever in earlier:
             post = skill.actions[achiever].post
             skill = _widened(skill, achiever, "post", (each for each in violations if each.feature in post))
     return skill
+
+
+def _require_room(skill: Skill, action: Action, violations: Iterable[Violation], world: WorldState) -> None:
+    """The kinematic robot passes through things, so it would not notice one that covers a destination."""
+    shapes = skill.task.objects
+    for each in violations:
+        kind, cover, base, _ = each.feature
+        known = {cover, *action.objects} <= world.objects.keys()
+        if (
+            kind == "on"
+            and cover != action.object
+            and known
+            and action.destination
+            and base == action.destination.name
+        ):
+            spot = let_go_pose(action.object, action.destination, world, skill.task, skill.places)
+            load, top = shapes[action.object], shapes[cover]
+            if spot and sideways(load, spot, top, world.objects[cover]) < on_border(load, top):
+                raise Refused(
+                    f"The {cover} would be in my way when I {action_words(action, skill)}. "
+                    "Please show me how to move it"
+                )
 
 
 def _widened(skill: Skill, action: Action, part: str, violations: Iterable[Violation]) -> Skill:

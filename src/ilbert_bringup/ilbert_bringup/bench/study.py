@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 TEACHERS = 100
 TEACHERS_WITH_OPTIONS = 20  # as many as the paper's study had
-MOST_TEACHERS = 100_000  # and as many seeds again before those that the shipped classifiers learned from
+MOST_TEACHERS = 100_000  # also the highest first seed, so that none is one that a shipped classifier saw
 MOST_FLAWS = 10
 
 

@@ -1,8 +1,9 @@
 """The paper's method from takes to a skill: learning, grafting, and what follows a repair."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ class Shown(NamedTuple):
 def learn_paper(task: Task, takes: Sequence[Take]) -> Skill:
     """Every take counts, so one that was misread can spoil the rest."""
     shipped_settings().require_fit(task)
-    shown = [_shown(task, take) for take in takes]
+    shown = [_shown(task, take, _up_to_last_release) for take in takes]
     demonstrations = tuple(each.demonstration for each in shown)
     last = _last_action(demonstrations)
     actions = _conditions(shown)
@@ -48,7 +49,7 @@ def learn_paper(task: Task, takes: Sequence[Take]) -> Skill:
 def extend_paper(skill: Skill, takes: Sequence[Take]) -> Skill:
     """New actions get conditions, known ones take in what was shown, and backchaining grafts the new."""
     known = {node.action.label for _, node in tree.walk(skill.tree) if isinstance(node, tree.Act)}
-    shown = [_shown(skill.task, take, known) for take in takes]
+    shown = [_shown(skill.task, take, partial(_missing_steps, known=known)) for take in takes]
     extra = tuple(replace(each.demonstration, complete=False) for each in shown)
     actions = dict(skill.actions)
     for action, new in _conditions(shown).items():
@@ -75,11 +76,14 @@ def _grown(skill: Skill) -> Skill:
     return replace(skill, tree=backchain(skill.tree, domain_of(skill)))
 
 
-def _shown(task: Task, take: Take, known: Collection[str] = ()) -> Shown:
+def _shown(task: Task, take: Take, counted: Callable[[Sequence[Segment]], Collection[Segment]]) -> Shown:
+    """Of the segments found, those that are not `counted` become idle."""
     settings = shipped_settings()
     sightings_of(take.tracks, task)  # refuses a take with no hand
     signals = Signals.of(take.tracks, task, settings)
-    segments = tuple(_unbroken(_missing_steps(take.segments or segment(signals, task), known)))
+    found = take.segments or segment(signals, task)
+    kept = counted(found)
+    segments = tuple(_unbroken([s if s in kept else replace(s, verb=Verb.IDLE, object=None) for s in found]))
     if foreign := [each.label for each in segments if (each.verb, each.object) not in settings.labels(task)]:
         raise BadInput(f"{take.tracks.source}: '{foreign[0]}' is none of the paper's actions in {FILE}")
     understood = understand(task, take.tracks, take.name, segments)
@@ -89,7 +93,7 @@ def _shown(task: Task, take: Take, known: Collection[str] = ()) -> Shown:
         if each.destination[0] == settings.destinations[each.object][0]
     )
     values = {each.feature: signals.feature(each.kind, each.of) for each in settings.conditions.features}
-    occurrences = [
+    occurrences: list[tuple[Action, Occurrence]] = [
         (settings.action(each.verb, each.object), {f: v[signals.rows(each)] for f, v in values.items()})
         for each in segments
         if each.object
@@ -97,13 +101,18 @@ def _shown(task: Task, take: Take, known: Collection[str] = ()) -> Shown:
     return Shown(replace(understood, transfers=transfers), occurrences)
 
 
+def _up_to_last_release(segments: Sequence[Segment]) -> Sequence[Segment]:
+    """The hand on its way back is easily taken for a reach, which would then be the goal."""
+    releases = [index for index, each in enumerate(segments) if each.verb is Verb.RELEASE]
+    return segments[: releases[-1] + 1] if releases else segments
+
+
 def _missing_steps(segments: Sequence[Segment], known: Collection[str]) -> Sequence[Segment]:
     """Where a take has new actions, only they count, and the known one after them, which had failed."""
     new = [each for each in segments if each.object and each.label not in known]
     if not new:
         return segments
-    counted = [*new, *[each for each in segments if each.object and each.start >= new[-1].end][:1]]
-    return [each if each in counted else replace(each, verb=Verb.IDLE, object=None) for each in segments]
+    return [*new, *[each for each in segments if each.object and each.start >= new[-1].end][:1]]
 
 
 def _unbroken(segments: Sequence[Segment]) -> Iterator[Segment]:
