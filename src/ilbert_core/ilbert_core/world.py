@@ -117,7 +117,7 @@ class WorldModel:
         self._lose_if_stale(self._beliefs)
 
     def lose_doubted(self) -> None:
-        """After a person has been at work: what their hand was at, and is out of sight, has gone elsewhere."""
+        """After a person has been at work: what their hand was at, and is out of sight, has gone."""
         self._lose_if_stale(self.doubted - self._inside.keys() - self.vouched)
 
     def _lose_if_stale(self, names: Iterable[str]) -> None:
