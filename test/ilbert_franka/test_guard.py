@@ -167,10 +167,9 @@ def test_a_new_controller_keeps_hold_and_can_finish_the_job(carrying, trash):
 
 
 def test_a_pause_of_the_controller_itself_ends_with_a_countdown(carrying):
-    later = carrying.cell.time + 0.5
-    carrying.arm.observe(replace(carrying.cell.frame(), time=later))
-    carrying.arm.heartbeat(later)
-    assert carrying.arm.step(later).halted == "moving again in 3 s"
+    carrying.cell.stall(0.5)
+    assert carrying.tick().halted == "moving again in 3 s"
+    assert carrying.drift(2.5) < 2e-3
 
 
 def test_an_arm_outside_its_workspace_stays_still(simulated, trash):

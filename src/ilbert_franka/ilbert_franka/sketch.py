@@ -45,7 +45,7 @@ def within_reach(position: Point, max_tilt: float = MAX_TILT) -> bool:
 def falls(task: Task, name: str, target: Pose, goal: ArmGoal) -> bool:
     """Whether the object is to be dropped there, as over a container."""
     landed = dropped(name, {**goal.objects, name: target}, task)
-    return bool(target.position[2] - landed.position[2] > FALL)
+    return target.position[2] - landed.position[2] > FALL
 
 
 def out_of_reach(goal: ArmGoal) -> str:

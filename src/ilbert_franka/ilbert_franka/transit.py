@@ -4,6 +4,7 @@ import itertools
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ilbert_core.tracks import Array
 from ilbert_franka.clearance import Space
@@ -106,7 +107,7 @@ class Transit:
         line = _line(start, end)
         return bool(self._clear(line[len(line) // 8 :: 6]).all() and self._clear(line).all())
 
-    def _clear(self, postures: Array) -> Array:
+    def _clear(self, postures: Array) -> NDArray[np.bool_]:
         return np.asarray((self._space.clearances(postures) >= self._least).all(axis=(1, 2)))
 
 

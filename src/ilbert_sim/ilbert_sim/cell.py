@@ -78,6 +78,12 @@ class Cell:
             state = self.arm.step(self.time)
         return state
 
+    def stall(self, seconds: float) -> None:
+        """Time has passed without the controller, as when its process was frozen. The guard will notice."""
+        self.time += seconds
+        mujoco.mj_step(self.model, self.data, round(min(seconds, SETTLING) / TIMESTEP))
+        self.data.time = self.time
+
     def frame(self) -> Frame:
         """What the camera reports now: with noise and gaps, and without hidden markers."""
         frame = self._sight.frame(self.time, self._poses(), self.data.qpos[ARM], self.hand)

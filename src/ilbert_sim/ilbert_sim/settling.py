@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ilbert_core.geometry import Pose
 from ilbert_core.task import WALL, Task
@@ -45,7 +46,7 @@ def beside(task: Task, name: str, pose: Pose, others: Mapping[str, Pose]) -> Pos
     return next((spot for spot in spots if on_table and _clear(task, name, spot, solids, rise)[0]), pose)
 
 
-def _clear(task: Task, name: str, pose: Pose, solids: Solids, rises: Array) -> Array:
+def _clear(task: Task, name: str, pose: Pose, solids: Solids, rises: Array) -> NDArray[np.bool_]:
     frames = np.tile(frame_of(pose), (len(rises), 1, 1))
     frames[:, 2, 3] += rises
     room = np.full(len(rises), np.inf)

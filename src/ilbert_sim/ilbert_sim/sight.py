@@ -8,6 +8,7 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ilbert_core.geometry import Pose, point
 from ilbert_core.task import Marker, Shape, Task
@@ -53,7 +54,7 @@ class Sight:
         visible = self.visible(poses, posture, hand)
         names = [name for name, shown in zip(self._names, tracked, strict=False) if shown and name in visible]
         if hand is not None:
-            hand = Hand(*map(point, random.normal(hand, HAND_NOISE))) if tracked[-1] else None
+            hand = Hand(*map(point, random.normal(np.array(hand), HAND_NOISE))) if tracked[-1] else None
         return Frame(time, hand, {name: self._measured(poses[name]) for name in names})
 
     def visible(self, poses: Mapping[str, Pose], posture: Array, hand: Hand | None) -> set[str]:
@@ -73,7 +74,7 @@ class Sight:
         shown = in_the_open & ~_shadowed(spots, centres, radii)
         return {self._names[owner] for owner in self._owners[shown]}
 
-    def _covered(self, spots: Array, placed: Array) -> Array:
+    def _covered(self, spots: Array, placed: Array) -> NDArray[np.bool_]:
         """Whether each point is in another object's box, which for a container includes the space inside."""
         local = np.einsum("moi,oij->moj", spots[:, None] - placed[:, :3, 3], placed[:, :3, :3])
         inside = (np.abs(local) < self._halves).all(axis=2) & (local[..., 2] < self._tops)
@@ -97,7 +98,7 @@ def _possible(shape: Shape, marker: Marker) -> list[Marker]:
     return [marker.model_copy(update={"face": face}) for face in ("+x", "-x", "+y", "-y")]
 
 
-def _shadowed(spots: Array, centres: Array, radii: Array) -> Array:
+def _shadowed(spots: Array, centres: Array, radii: Array) -> NDArray[np.bool_]:
     """Whether any sphere is on the line from each point to the camera."""
     rays = CAMERA - spots
     offsets = centres - spots[:, None]

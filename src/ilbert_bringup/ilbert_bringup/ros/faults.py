@@ -201,14 +201,14 @@ def _nearest(runs: Runs) -> str:
 
 
 INJECTIONS = (
-    Injection("stop", _stop, 14, timed=True),
-    Injection("hand", _hand, 8, timed=True),
-    Injection("sleeve", _sleeve, 4),
-    Injection("reflex", _reflex, 3),
-    Injection("nan_target", partial(_bad_target, positions=((math.nan, 0.0, 0.1), (0.5, 0.0, math.inf))), 3),
-    Injection("far_target", partial(_bad_target, positions=FAR), 3),
-    Injection("frozen_picture", _frozen_picture, 2),
-    Injection("failed_grasp", _failed_grasp),
-    *(Injection(f"{name}_frozen", partial(_freeze, name=name)) for name in NODES),
+    Injection("stop", _stop, 32, timed=True),
+    Injection("hand", _hand, 16, timed=True),
+    Injection("sleeve", _sleeve, 7),
+    Injection("reflex", _reflex, 4),
+    Injection("nan_target", partial(_bad_target, positions=((math.nan, 0.0, 0.1), (0.5, 0.0, math.inf))), 6),
+    Injection("far_target", partial(_bad_target, positions=FAR), 6),
+    Injection("frozen_picture", _frozen_picture, 3),
+    Injection("failed_grasp", _failed_grasp, 2),
+    *(Injection(f"{name}_frozen", partial(_freeze, name=name), 3) for name in NODES),
     *(Injection(f"{name}_killed", partial(_kill, name=name)) for name in NODES),
 )
