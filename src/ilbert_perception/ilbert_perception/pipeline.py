@@ -1,5 +1,6 @@
 """Shots to frames. MediaPipe has a thread to itself, and everything else runs beside it."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from ilbert_perception.reference import Watch
 from ilbert_perception.shot import Shot
 from ilbert_perception.transforms import apply
 
+AHEAD = 2  # shots, which carries MediaPipe over a frame in which the markers take long
 BLIND = 0.02  # share of the pixels with depth, below which a person could not be noticed
 
 
@@ -52,14 +54,13 @@ class Pipeline:
 
     def stream(self, shots: Iterable[Shot]) -> Iterator[View]:
         """As `see` for each, but MediaPipe always has the next shot waiting, and so never idles."""
-        pending = None
+        pending: deque[tuple[Shot, Future[Array | None]]] = deque()
         for shot in shots:
-            following = (shot, self._hand_thread.submit(self._hand.find, shot))
-            if pending:
-                yield self._view(*pending)
-            pending = following
-        if pending:
-            yield self._view(*pending)
+            pending.append((shot, self._hand_thread.submit(self._hand.find, shot)))
+            if len(pending) > AHEAD:
+                yield self._view(*pending.popleft())
+        while pending:
+            yield self._view(*pending.popleft())
 
     def close(self) -> None:
         self._hand_thread.shutdown(cancel_futures=True)

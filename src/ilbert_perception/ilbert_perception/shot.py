@@ -73,8 +73,9 @@ class Shot:
 
     def depth_at(self, pixels: Array) -> Array:
         """The depth at the nearest pixel; 0 outside the picture."""
-        inside = ((pixels > -0.5) & (pixels < (self.lens.width - 0.5, self.lens.height - 0.5))).all(axis=1)
-        column, row = np.rint(np.where(inside[:, None], pixels, 0)).astype(int).T
+        x, y = np.rint(pixels).T
+        inside = (x >= 0) & (x < self.lens.width) & (y >= 0) & (y < self.lens.height)
+        column, row = np.where(inside, x, 0).astype(int), np.where(inside, y, 0).astype(int)
         return np.where(inside, self.depth[row, column], 0.0).astype(float)
 
 
@@ -90,10 +91,9 @@ class Box:
     @classmethod
     def around(cls, pixels: Array, margin: float, image: Image) -> "Box":
         """The pixels' bounds with a margin, cut to the image. It may be empty."""
-        size = image.shape[1::-1]
-        left, top = np.clip(pixels.min(axis=0) - margin, 0, size).astype(int)
-        right, bottom = np.clip(pixels.max(axis=0) + margin + 1, 0, size).astype(int)
-        return cls(int(left), int(top), int(right), int(bottom))
+        edges = (*(pixels.min(axis=0) - margin).tolist(), *(pixels.max(axis=0) + margin + 1).tolist())
+        limits = image.shape[1::-1] * 2
+        return cls(*(int(min(max(0, edge), limit)) for edge, limit in zip(edges, limits, strict=True)))
 
     @property
     def corner(self) -> Array:

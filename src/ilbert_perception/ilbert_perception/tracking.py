@@ -8,7 +8,7 @@ import numpy as np
 
 from ilbert_core.errors import BadInput
 from ilbert_core.task import Task
-from ilbert_core.tracks import Frame, Tracks
+from ilbert_core.tracks import Array, Frame, Hand, Tracks
 from ilbert_perception.alignment import unaligned
 from ilbert_perception.calibration import Calibration, default_path, read_calibration
 from ilbert_perception.mounts import nominal
@@ -44,7 +44,8 @@ def track(
     preview: Path | None = None,
 ) -> Tracks:
     """A row for every colour image. Only poses are kept on the way, never pictures."""
-    rows, depthless, lasting = [], 0, Lasting()
+    rows: list[tuple[float, Hand | None, dict[int, Array]]] = []
+    depthless, lasting = 0, Lasting()
     said: Counter[str] = Counter()
     lasted: set[str] = set()
     with Pipeline(task, calibration, hand_model) as pipeline:

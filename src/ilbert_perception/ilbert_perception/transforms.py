@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
@@ -40,8 +41,11 @@ def transform_of(pose: Pose) -> Array:
 
 
 def pose_of(transform: Array) -> Pose:
-    x, y, z, w = map(float, Rotation.from_matrix(transform[:3, :3]).as_quat(canonical=True))
-    return Pose(point(transform[:3, 3]), (x, y, z, w))
+    # By the rotation vector, since scipy's from_matrix takes longer than finding a marker.
+    axis = cv2.Rodrigues(transform[:3, :3])[0].ravel()
+    half = math.hypot(*axis) / 2
+    x, y, z = point(axis * (math.sin(half) / half if half else 1.0) / 2)
+    return Pose(point(transform[:3, 3]), (x, y, z, math.cos(half)))
 
 
 def looking_at(eye: ArrayLike, target: ArrayLike) -> Array:

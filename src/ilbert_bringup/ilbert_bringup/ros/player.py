@@ -56,9 +56,7 @@ class PlayerNode(Node):
         self._commands = self.create_client(srv.Command, topics.COMMAND)
         topics.TRACKS.subscribe(self, self._on_tracks)
         topics.ARM_COMMAND.subscribe(self, lambda command: setattr(self._arm, "live", command))
-        topics.VARIABLES.subscribe(
-            self, lambda _: self._selection and self._selections.publish(self._selection)
-        )
+        topics.VARIABLES.subscribe(self, self._on_variables)
         self.create_subscription(msg.RunState, topics.RUN.name, self._on_run, EVERY_CHANGE)
         steps = self._play()
         self.create_timer(TICK, lambda: next(steps, None))
@@ -71,6 +69,10 @@ class PlayerNode(Node):
 
     def _on_tracks(self, _: msg.Tracks) -> None:
         self._frames += 1
+
+    def _on_variables(self, _: msg.Variables) -> None:
+        if self._selection:
+            self._selections.publish(self._selection)
 
     def _on_run(self, run: msg.RunState) -> None:
         self._live = run

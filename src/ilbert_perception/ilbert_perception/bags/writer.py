@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Final, Self
 
 from rosbags.interfaces import (
     Connection,
@@ -18,7 +18,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from ilbert_perception.bags.reader import VERSION, VERSION_KEY
 
-JAZZY = 9  # rosbag2's format version
+JAZZY: Final = 9  # rosbag2's format version
 FLUSH = 1.0  # s of messages that a kill may cost
 _NEVER = QosTime(0, 0)
 _LATCHED = Qos(

@@ -19,6 +19,8 @@ from ilbert_perception.shot import Box, Image, Shot
 
 FRAME_MS = 33  # MediaPipe wants times that rise strictly, and uses them for nothing else
 CLOSE_UP = 0.6  # of the picture's height: about three hands at arm's length from the camera
+ROOM = 2.5  # hand lengths that a window spans at the least
+ZOOM, PAN = 1.06, 3.0  # factor and px by which it may change round the hand from one frame to the next
 RECENT = 6  # frames for which a lost hand is sought where it was, before anywhere else
 PALM = [0, 5, 9, 13, 17]
 JOIN = 32  # px; changes this near each other are one moving thing
@@ -79,16 +81,26 @@ class HandFinder:
             return None
         marks[:, :2] += corner
         palm = marks[PALM, :2].mean(axis=0)
-        if self._misses or self._palm is None:
-            self._corner = corner
-        else:
-            self._corner = self._corner + palm - self._palm
+        if not self._misses and self._palm is not None:
             self._step = (self._step + palm - self._palm) / 2
+            corner = self._corner + palm - self._palm
+        self._close_in(
+            palm,
+            corner,
+            max(CLOSE_UP * min(shot.colour.shape[:2]), ROOM * float(np.ptp(marks[:, :2], axis=0).max())),
+        )
         self._palm, self._misses, self._before = palm, 0, None
         return marks
 
     def close(self) -> None:
         self._landmarker.close()
+
+    def _close_in(self, palm: Array, corner: Array, wanted: float) -> None:
+        """Towards a window of that side round the palm, slowly enough for MediaPipe to follow."""
+        place = (palm - corner) / self._side
+        place += np.clip(0.5 - place, -PAN / self._side, PAN / self._side)
+        self._side = round(min(max(wanted, self._side / ZOOM), self._side * ZOOM))
+        self._corner = palm - place * self._side
 
     def _aim(self, shot: Shot) -> None:
         """Where the hand just was; after that in turn everywhere, where things move, and a tile."""
@@ -117,12 +129,12 @@ class HandFinder:
 
 def _window(colour: Image, corner: Array, side: int) -> Image:
     """A square of the picture, black where it juts out."""
-    window = np.zeros((side, side, 3), np.uint8)
     box = Box.around(np.array([corner, corner + side - 1]), 0, colour)
-    left, top = np.maximum(box.corner - corner, 0).astype(int)
-    part = box.cut(colour)
-    window[top : top + part.shape[0], left : left + part.shape[1]] = part
-    return window
+    if box.shorter_side < 1:
+        return np.zeros((side, side, 3), np.uint8)
+    left, top = (box.corner - corner).astype(int).tolist()
+    right, bottom = side - left - (box.right - box.left), side - top - (box.bottom - box.top)
+    return cv2.copyMakeBorder(box.cut(colour), top, bottom, left, right, cv2.BORDER_CONSTANT)
 
 
 @cache

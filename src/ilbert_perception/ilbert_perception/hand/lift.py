@@ -19,7 +19,9 @@ SEARCH = 0.014  # m round a landmark, a finger's width, in which its finger is s
 UNDER_SKIN = np.array([0.015, 0.006, 0.006])  # m from the surface to the middle of the wrist and fingertips
 # Costs are squares of standard deviations.
 READING = 0.006  # m between a joint's skin and a reading of it
-SLOPE = np.array([0.03, 0.02, 0.015, 0.015])  # m by which MediaPipe mistakes the depth along each bone
+SLOPE = np.array(
+    [0.03, 0.02, 0.015, 0.015], np.float32
+)  # m by which MediaPipe mistakes the depth along each bone
 ASIDE = 1.0  # for a reading at the rim of the search
 HIDDEN = 1.5  # for a joint behind what its pixel shows
 UNSEEN = 6.0  # for a joint in front of it
@@ -68,10 +70,12 @@ def _best_depths(costs: Array, behind: Array) -> list[int]:
     onward, picks = np.zeros((len(FINGERS), len(CANDIDATES))), []
     for bone in reversed(range(FINGERS.shape[1])):
         joints, parents = FINGERS[:, bone], FINGERS[:, bone - 1] if bone else WRIST
-        bent = (rises - (behind[joints] - behind[parents])[:, None, None]) / SLOPE[bone]
-        totals = bent**2 + (costs[joints] + onward)[:, None]
+        guessed = (behind[joints] - behind[parents]).astype(np.float32)[:, None, None]
+        totals = (
+            np.square((rises - guessed) / SLOPE[bone]) + (costs[joints] + onward).astype(np.float32)[:, None]
+        )
         picks.append(totals.argmin(axis=2))
-        onward = totals.min(axis=2)
+        onward = np.take_along_axis(totals, picks[-1][..., None], 2)[..., 0]
     wrist = int((costs[WRIST] + onward.sum(axis=0)).argmin())
     tips = np.full(2, wrist)
     for pick in reversed(picks):

@@ -1,6 +1,7 @@
 """Finding ArUco markers, without searching parts of the picture where nothing can have appeared."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Collection, Iterable, Mapping
 
 import cv2
 import numpy as np
@@ -107,15 +108,16 @@ class Search:
         self._searched: Image | None = None
         self._last: Found = {}
 
-    def find(self, gray: Image, expected: Mapping[int, Array]) -> Found:
+    def find(self, gray: Image, expected: Mapping[int, Array], unmoved: Collection[int] = ()) -> Found:
+        """Those that are `unmoved` are taken to be just where they are expected."""
         small = thumbnail(gray)
-        found: Found = {}
+        found: Found = {number: [expected[number]] for number in unmoved}
         if self._frames % SWEEP == 0 or self._searched is None or self._searched.shape != small.shape:
             self._look(found, gray, None)
             self._searched = small
         else:
             doubles = [quad for quads in self._last.values() if len(quads) > 1 for quad in quads]
-            for quad in (*expected.values(), *doubles):
+            for quad in (*(quad for number, quad in expected.items() if number not in unmoved), *doubles):
                 self._look(found, gray, Box.around(quad, 8 + side(quad) / 2, gray))
             if found.keys() != self._ids:
                 for box in changes(self._searched, small, MARGIN, gray):
@@ -145,11 +147,12 @@ def _without_misreads(found: Found, expected: Mapping[int, Array]) -> Found:
 
 def side(quad: Array) -> float:
     """The mean length of its four sides."""
-    return float(np.linalg.norm(quad - quad[[1, 2, 3, 0]], axis=1).mean())
+    a, b, c, d = quad.tolist()
+    return (math.dist(a, b) + math.dist(b, c) + math.dist(c, d) + math.dist(d, a)) / 4
 
 
 def _apart(quad: Array, other: Array) -> bool:
-    return bool(np.linalg.norm((quad - other).mean(axis=0)) > side(quad) / 2)
+    return math.hypot(*(quad - other).sum(axis=0)) / 4 > side(quad) / 2
 
 
 def _add(found: Found, number: int, quad: Array) -> None:

@@ -121,7 +121,9 @@ def _flow(before: Image, after: Image, points: Array) -> tuple[Indices, Array]:
     again, back, _ = cv2.calcOpticalFlowPyrLK(
         after, before, there, start.copy(), winSize=(25, 25), maxLevel=2
     )
-    kept = np.flatnonzero((forth & back).ravel() & (np.linalg.norm(again - start, axis=1) < ROUND_TRIP))
+    kept = np.flatnonzero(
+        np.logical_and(forth, back).ravel() & (np.linalg.norm(again - start, axis=1) < ROUND_TRIP)
+    )
     return kept, there[kept].astype(float)
 
 

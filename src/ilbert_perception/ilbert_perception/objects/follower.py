@@ -13,7 +13,7 @@ from ilbert_perception.objects.aruco import side
 from ilbert_perception.objects.cmt import Cmt, Consensus
 from ilbert_perception.objects.likeness import Likeness, Match, difference
 from ilbert_perception.objects.sighting import Sighting, corners_of, from_corners, measure, readings
-from ilbert_perception.shot import Image, Shot
+from ilbert_perception.shot import Box, Shot
 from ilbert_perception.transforms import rigid
 
 SIZES_KEPT = 61  # the size is the median of this many measurements
@@ -24,6 +24,8 @@ COAST = 0.15  # s for which an unseen marker is taken to keep its velocity
 SLACK = 0.02  # m that a marker may be from where it is expected, plus
 SURPRISE = 0.7  # m/s: a hand's change of speed from one frame to the next, at its most abrupt
 FARTHEST = 0.15  # m, the most that those add up to
+SAME = 0.05  # of its contrast, by which a marker's picture changes when it moves by a tenth of a pixel
+REFRESH = 0.2  # s after which a marker at rest is measured again all the same
 STILL = 1.5  # px a frame, below which the picture is sharp
 SURE = 0.85  # the correlation that it takes to find it again after longer than COAST
 ALIKE = 0.75  # the one that confirms a place before that
@@ -44,7 +46,7 @@ class Follower:
         self._velocity = np.zeros(3)
         self._smear = np.zeros(2)
         self._sharp: tuple[Shot, Array] | None = None
-        self._detection: tuple[Image, Sighting] | None = None
+        self._detection: tuple[Shot, Sighting] | None = None
         self._cmt: Cmt | None = None
 
     @property
@@ -57,6 +59,22 @@ class Follower:
         if self._last is None or not self._recent(shot):
             return None
         return corners_of(self._ahead(self._last, shot), self._last.size, shot.lens)
+
+    def unmoved(self, shot: Shot) -> Sighting | None:
+        """The last detection, if the picture there is still the same and still has depth."""
+        if not (self._detection and self._last and self._last.detected and self._recent(shot)):
+            return None
+        then, corners = self._detection[0], self._last.corners
+        box = Box.around(corners, 2, shot.gray)
+        if not 0 < shot.time - then.time < REFRESH or then.lens != shot.lens:
+            return None
+        before, now = box.cut(then.gray), box.cut(shot.gray)
+        if cv2.norm(before, now, cv2.NORM_L1) > SAME * cv2.meanStdDev(before)[1].item() * before.size:
+            return None
+        if cv2.countNonZero(box.cut(shot.depth)) < cv2.countNonZero(box.cut(then.depth)) / 2:
+            return None
+        self._time, self._velocity = shot.time, np.zeros(3)
+        return self._last
 
     def detected(self, corners: Array, shot: Shot) -> Sighting | None:
         last = self._last if self._recent(shot) else None
@@ -74,15 +92,15 @@ class Follower:
         still = last is not None and np.abs((corners - last.corners).mean(axis=0)).max() < STILL
         if still or last is None:
             self._sharp, self._smear = (shot, corners), np.zeros(2)
-        self._detection, self._cmt = (shot.gray, sighting), None
+        self._detection, self._cmt = (shot, sighting), None
         return self._moved_to(sighting, shot)
 
     def follow(self, shot: Shot, others: Sequence[Array]) -> Sighting | None:
         """Seek a marker that could not be read, anywhere but at the corners of `others`."""
         if not (self._last and self._sharp and self._detection and self._recent(shot)):
             return None
-        gray, first = self._detection
-        self._cmt = self._cmt or Cmt(gray, first.corners)
+        then, first = self._detection
+        self._cmt = self._cmt or Cmt(then.gray, first.corners)
         ahead, here = self._ahead(self._last, shot), self._last.camera_from_marker
         found = self._seek(shot, ahead, others)
         if (

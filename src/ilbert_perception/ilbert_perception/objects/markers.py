@@ -51,20 +51,28 @@ class MarkerTracker:
         return {number: follower.size for number, follower in self._followers.items() if follower.size}
 
     def see(self, shot: Shot) -> Markers:
-        expected = {number: follower.expected(shot) for number, follower in self._followers.items()}
-        found = self._search.find(shot.gray, {n: quad for n, quad in expected.items() if quad is not None})
-        doubled = tuple(number for number, quads in found.items() if len(quads) > 1)
+        followers = self._followers.items()
+        unmoved = {number: same for number, follower in followers if (same := follower.unmoved(shot))}
+        expected = {n: unmoved[n].corners if n in unmoved else each.expected(shot) for n, each in followers}
+        found = self._search.find(shot.gray, {n: q for n, q in expected.items() if q is not None}, unmoved)
+        single = {number: quads[0] for number, quads in found.items() if len(quads) == 1}
         sightings: dict[int, Sighting] = {}
-        for number, quads in found.items():
-            if number not in doubled and (sighting := self._followers[number].detected(quads[0], shot)):
+        for number, quad in single.items():
+            if sighting := unmoved.get(number) or self._followers[number].detected(quad, shot):
                 sightings[number] = sighting
-                if number in self._surveys and self._surveys[number].due(shot.time):
-                    self._surveys[number].look(shot, sighting.camera_from_marker, self._up)
-        without_depth = {
-            number: found[number][0] for number in found.keys() - sightings.keys() - set(doubled)
-        }
+        self._survey(shot, sightings)
+        without_depth = {number: quad for number, quad in single.items() if number not in sightings}
         for number in sorted(self._followers.keys() - found.keys()) if self._follow else ():
             taken = [sighting.corners for sighting in sightings.values()]
             if sighting := self._followers[number].follow(shot, taken):
                 sightings[number] = sighting
-        return Markers(sightings, doubled, without_depth)
+        return Markers(sightings, tuple(found.keys() - single.keys()), without_depth)
+
+    def _survey(self, shot: Shot, sightings: dict[int, Sighting]) -> None:
+        """A first look at once. Further ones take turns, so that no frame is much slower than the rest."""
+        busy = False
+        for number in sightings.keys() & self._surveys.keys():
+            survey = self._surveys[number]
+            if survey.due(shot.time) and not (busy and survey.looks):
+                survey.look(shot, sightings[number].camera_from_marker, self._up)
+                busy = True

@@ -31,19 +31,23 @@ class ObjectPoses:
                 continue
             seen.sort(key=lambda marker: marker.face is None)
             each = [_object(markers[marker.id], mounts[marker.id]) for marker in seen]
-            centres = np.array([transform[:3, 3] for transform in each])
-            agreeing = (
-                np.linalg.norm(centres - np.median(centres, axis=0), axis=1) <= AGREE / 2 * len(each) ** 0.5
-            )
-            if agreeing.sum() <= len(each) / 2:
+            agreeing = _agreeing([transform[:3, 3] for transform in each])
+            if len(agreeing) <= len(each) / 2:
                 continue
-            first = int(agreeing.argmax())
-            rotation = each[first][:3, :3]
+            first = agreeing[0]
+            rotation, centre = each[first][:3, :3], sum(each[i][:3, 3] for i in agreeing) / len(agreeing)
             if seen[first].face is None:
                 rotation = _least_turned(shape, rotation, self._turned[name])
             self._turned[name] = rotation
-            poses[name] = pose_of(rigid(rotation, centres[agreeing].mean(axis=0)))
+            poses[name] = pose_of(rigid(rotation, centre))
         return poses
+
+
+def _agreeing(centres: list[Array]) -> list[int]:
+    """The largest group that lies near one of its members."""
+    return max(
+        ([i for i, other in enumerate(centres) if math.dist(one, other) <= AGREE] for one in centres), key=len
+    )
 
 
 def _object(base_from_marker: Array, object_from_marker: Array) -> Array:
@@ -58,4 +62,4 @@ def _least_turned(shape: Shape, rotation: Array, before: Array) -> Array:
     sides = [shape.size, shape.handle] if shape.kind == "lid" else [shape.size]
     square = all(abs(x - y) <= SQUARE_WITHIN for x, y, _ in sides)
     alike = [rotation @ about_z(quarter * math.pi / 2) for quarter in range(0, 4, 1 if square else 2)]
-    return max(alike, key=lambda turned: float(np.sum(turned * before)))
+    return max(alike, key=lambda turned: float(np.vdot(turned, before)))

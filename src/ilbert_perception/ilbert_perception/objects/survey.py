@@ -37,17 +37,17 @@ class Survey:
         x, y = (grid.ravel() for grid in np.meshgrid(axis, axis))
         self._grid = np.column_stack([x, y, np.zeros_like(x)])
         self._plane, self._handle = np.zeros((2, len(axis), len(axis)))
-        self._looks, self._time = 0, -math.inf
+        self.looks, self._time = 0, -math.inf
         self._upright = np.zeros(4)  # how well each quarter turn has stood the marker up
         # Wrong by a lid's radius is worse than unseen, while a centred marker places its object in any case.
         self.object_from_marker = None if shape.kind == "lid" else mount.object_from_marker
 
     def due(self, time: float) -> bool:
-        return (self._looks < LOOKS or self.object_from_marker is None) and abs(time - self._time) >= INTERVAL
+        return (self.looks < LOOKS or self.object_from_marker is None) and abs(time - self._time) >= INTERVAL
 
     def look(self, shot: Shot, camera_from_marker: Array, up: Array) -> None:
         """Add one shot's evidence. `up` is the vertical in the optical frame."""
-        self._looks, self._time = self._looks + 1, shot.time
+        self.looks, self._time = self.looks + 1, shot.time
         pose = self._levelled(shot, camera_from_marker)
         self._plane += self._evidence(shot, pose, 0.0)
         if self._shape.kind == "lid":
@@ -64,7 +64,7 @@ class Survey:
         """The faces that the marker may be on, each with the quarter turns from the marker to the face."""
         if self._shape.kind != "container":
             return [("top", 0), ("top", 1)]
-        turn = int(self._upright.argmax()) if self._upright.max() > LEVEL * self._looks else 0
+        turn = int(self._upright.argmax()) if self._upright.max() > LEVEL * self.looks else 0
         return [("+x", turn), ("+y", turn)]
 
     def _fit(self, face: Face, turn: int) -> tuple[float, Array]:
@@ -92,7 +92,7 @@ class Survey:
     def _mean_within(self, evidence: Array, size: tuple[float, ...]) -> Array:
         """For each cell, the mean evidence in a rectangle centred there."""
         across, along = (_window(side / self._cell) for side in size)
-        return np.asarray(cv2.sepFilter2D(evidence, -1, across, along).ravel() / self._looks)
+        return np.asarray(cv2.sepFilter2D(evidence, -1, across, along).ravel() / self.looks)
 
     def _evidence(self, shot: Shot, pose: Array, height: float) -> Array:
         """1 where there is a surface at that height, -1 where there is none, 0 where it cannot be seen."""

@@ -6,9 +6,10 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import rclpy
+from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.serialization import deserialize_message
@@ -51,7 +52,7 @@ def open_feed(node: Node, choice: CameraChoice) -> Feed:
 @contextmanager
 def listening(choice: CameraChoice) -> Iterator[Feed]:
     """A feed for a command that has no node of its own."""
-    context = rclpy.Context()
+    context = Context()
     context.init(args=[])
     node, executor = (
         Node("camera_check", context=context, namespace=NAMESPACE),
@@ -112,11 +113,7 @@ class TopicFeed:
             if kind := next((TYPES[offer.topic_type] for offer in offers if offer.topic_type in TYPES), None):
                 self._subscribed.add(name)
                 self._node.create_subscription(
-                    kind,
-                    name,
-                    lambda data, name=name, kind=kind: self._on_image(name, kind, data),
-                    STREAM,
-                    raw=True,
+                    kind, name, partial(self._on_image, name, kind), STREAM, raw=True
                 )
 
     def _on_image(self, name: str, kind: Any, data: bytes) -> None:

@@ -66,7 +66,7 @@ class Renderer:
         scene.ngeom += 1
         capsule = mujoco.mjtGeom.mjGEOM_CAPSULE
         mujoco.mjv_initGeom(
-            forearm, capsule, np.zeros(3), OUT_OF_SIGHT, np.eye(3).ravel(), np.float32(SLEEVE)
+            forearm, capsule, np.zeros(3), OUT_OF_SIGHT, np.eye(3).ravel(), np.array(SLEEVE, np.float32)
         )
         if hand:
             cuff = hand.points.wrist + 0.12 * (hand.elbow - hand.points.wrist)

@@ -91,7 +91,7 @@ class Camera:
             count = min(
                 MAX_PICTURES, math.ceil(farthest * open_share * self.optics.lens.fx / 0.8 / STREAK_STEP)
             )
-            shares = ((np.arange(count) + 0.5) / count - 0.5) * open_share if count > 1 else []
+            shares = [((step + 0.5) / count - 0.5) * open_share for step in range(count) if count > 1]
             self._draw([now.towards(before, share) for share in shares] or [now], now, part)
 
     def _draw(self, exposed: list[Moment], now: Moment, box: Box) -> None:
