@@ -31,6 +31,16 @@ def test_the_first_of_equal_utilities_wins():
     assert Selection(Selector(variables=["s"], utilities=SWITCH)).step({"s": 0}, 0).active == "off"
 
 
+def test_the_last_motor_behaviour_runs_when_all_are_passed_over():
+    utilities = {
+        "low": Utility(terms={"1": 9}, requires={"s": (0, 1)}),
+        "high": Utility(terms={}, requires={"s": (2, 3)}),
+        "beep": Utility(terms={}, motor=False),
+    }
+    selection = Selection(Selector(variables=["s"], utilities=utilities))
+    assert [selection.step({"s": s}, 0).active for s in (0, 1, 1.5, 2)] == ["low", "low", "high", "high"]
+
+
 @pytest.mark.parametrize("steps", [1, 50])
 def test_a_hormone_jumps_and_relaxes_as_the_equation_says_at_any_step_size(steps):
     responses = {
@@ -48,7 +58,11 @@ def test_a_hormone_jumps_and_relaxes_as_the_equation_says_at_any_step_size(steps
 
 @pytest.mark.parametrize("seed", range(10))
 def test_for_any_selector_hormones_stay_in_range_and_requirements_hold(seed):
-    behaviours = [Behaviour("a"), Behaviour("b", requires="s"), Behaviour("c", motor=False, requires="s")]
+    behaviours = [
+        Behaviour("a"),
+        Behaviour("b", requires={"s": (0, 9)}),
+        Behaviour("c", motor=False, requires={"s": (0, 9)}),
+    ]
     design, random = Design(behaviours, variables=["s"]), np.random.default_rng(seed)
     selector = decode(design, random.random(design.parameter_count))
     selection = Selection(selector)
@@ -56,6 +70,7 @@ def test_for_any_selector_hormones_stay_in_range_and_requirements_hold(seed):
         decision = selection.step({"s": reading}, random.exponential(1))
         assert all(0 <= level <= selector.hormones[name].maximum for name, level in decision.hormones.items())
         assert decision.active == (max("ab", key=decision.utilities.get) if reading > 0 else "a")
+        assert decision.passed_over == (() if reading > 0 else ("b", "c"))
         assert decision.beside == (("c",) if reading > 0 and decision.utilities["c"] > 0 else ())
 
 

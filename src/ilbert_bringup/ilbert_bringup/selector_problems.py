@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ilbert_core.errors import BadInput, choices
 from ilbert_core.resources import shipped
+from ilbert_sim.selection.problem import CELL
 from uf_selector import Problem, Selector, SelectorError, Settings
 from uf_selector.transport.problems import CHAPTER, WITH_UNCERTAINTY, transport
 
@@ -24,12 +25,13 @@ class Example:
 
 
 EXAMPLES = {
-    "transport": Example(transport(CHAPTER), Settings(100, episodes=2), "config/transport_selector.json"),
+    "transport": Example(transport(CHAPTER), Settings(100, episodes=3), "config/transport_selector.json"),
     "transport-uncertainty": Example(
         transport(WITH_UNCERTAINTY),
         Settings(70, episodes=2, optimiser="cma"),
         "config/transport_uncertainty_selector.json",
     ),
+    "cell": Example(CELL, Settings(60, 20, episodes=12, optimiser="cma"), "config/cell_selector.json"),
 }
 
 

@@ -1,7 +1,7 @@
 """What a user declares: behaviours, state variables, hormones and a degree. Training fills in the numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import comb, inf
 
 from pydantic import ValidationError
@@ -19,7 +19,8 @@ class Behaviour:
     inputs: Sequence[str] | None = None
     """The state variables and hormones that its utility sees; all of them unless given."""
     motor: bool = True
-    requires: str | None = None
+    requires: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """Closed ranges of state variables, outside which it never wins. Training cannot change them."""
 
 
 @dataclass(frozen=True)

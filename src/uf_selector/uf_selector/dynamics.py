@@ -22,8 +22,12 @@ class Tables(NamedTuple):
     readings: int
     hormones: int
     degree: int
+    fallback: int
     motor: list[bool]
-    requires: list[int]
+    first_rule: list[int]
+    required: list[int]
+    low: list[float]
+    high: list[float]
     first_term: list[int]
     coefficients: list[float]
     factors: list[int]
@@ -56,16 +60,21 @@ def tabulate(selector: Selector, readings: Sequence[str], behaviours: Sequence[s
     terms = [[place[name] for name in read_term(text)] for utility in utilities for text in utility.terms]
     degree = max([1, *map(len, terms)])
     responses = [(h.responses[name], h.maximum) for name in behaviours for h in selector.hormones.values()]
+    fallback = [name for name, utility in selector.utilities.items() if utility.motor][-1]
+    spare = [one]  # so that a list which would be empty still becomes an array of integers
     return Tables(
         readings=len(readings),
         hormones=len(selector.hormones),
         degree=degree,
+        fallback=behaviours.index(fallback),
         motor=[utility.motor for utility in utilities],
-        requires=[place[utility.requires] if utility.requires else one for utility in utilities],
+        first_rule=[0, *accumulate(len(utility.requires) for utility in utilities)],
+        required=[place[name] for utility in utilities for name in utility.requires] + spare,
+        low=[low for utility in utilities for low, _ in utility.requires.values()],
+        high=[high for utility in utilities for _, high in utility.requires.values()],
         first_term=[0, *accumulate(len(utility.terms) for utility in utilities)],
         coefficients=[value for utility in utilities for value in utility.terms.values()],
-        # The last, spare place gives an empty selector a list that is still typed as integers.
-        factors=[index for term in terms for index in term + [one] * (degree - len(term))] + [one],
+        factors=[index for term in terms for index in term + [one] * (degree - len(term))] + spare,
         maximum=[hormone.maximum for hormone in selector.hormones.values()],
         entry=[response.entry for response, _ in responses],
         exit=[response.exit for response, _ in responses],
@@ -88,11 +97,22 @@ def select(tables: Tables, memory: Memory, elapsed: float) -> int:
     _relax(tables, memory, elapsed)
     for behaviour in range(len(tables.motor)):
         memory.utilities[behaviour] = _utility(tables, memory, behaviour)
-        competes = tables.motor[behaviour] and memory.values[tables.requires[behaviour]] > 0
+        competes = tables.motor[behaviour] and allowed(tables, memory, behaviour)
         if competes and (winner == NONE or memory.utilities[behaviour] > memory.utilities[winner]):
             winner = behaviour
+    if winner == NONE:
+        winner = tables.fallback
     _hand_over(tables, memory, winner)
     return winner
+
+
+@portable
+def allowed(tables: Tables, memory: Memory, behaviour: int) -> bool:
+    """Whether the readings are in every range that the behaviour requires."""
+    inside = True
+    for rule in range(tables.first_rule[behaviour], tables.first_rule[behaviour + 1]):
+        inside &= tables.low[rule] <= memory.values[tables.required[rule]] <= tables.high[rule]
+    return inside
 
 
 @portable
@@ -123,7 +143,7 @@ def _hand_over(tables: Tables, memory: Memory, winner: int) -> None:
     for entering in (False, True):
         for behaviour in range(len(tables.motor)):
             beside = not tables.motor[behaviour] and memory.utilities[behaviour] > 0
-            runs = behaviour == winner or (beside and memory.values[tables.requires[behaviour]] > 0)
+            runs = behaviour == winner or (beside and allowed(tables, memory, behaviour))
             if runs == entering and runs != (memory.active[behaviour] > 0):
                 memory.active[behaviour] = 1.0 if runs else 0.0
                 _jump(tables, memory, behaviour, entering)

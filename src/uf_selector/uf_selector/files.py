@@ -42,7 +42,7 @@ class Document(Value):
     VERSION: ClassVar[int]
 
     def save(self, path: Path | str) -> None:
-        body = self.model_dump(mode="json", exclude_none=True)
+        body = self.model_dump(mode="json")
         text = json.dumps({"format": self.FORMAT, "version": self.VERSION, **body}, indent=2)
         write_atomically(Path(path), f"{text}\n".encode())
 

@@ -51,7 +51,7 @@ def decisions(trace: Trace) -> Figure:
         running = np.where(trace.active == index, 0.4, 0.0)
         active.fill_between(trace.times, index - running, index + running, step="post", fc=colour(index))
     active.set_yticks(range(len(trace.utilities)), list(trace.utilities))
-    active.invert_yaxis()
+    active.set_ylim(len(trace.utilities) - 0.5, -0.5)
     _lines(utilities, trace.times, trace.utilities, COLOURS, "utility")
     _lines(hormones, trace.times, trace.hormones, GREYS, "hormone level")
     hormones.set(xlabel="time (s)")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from uf_selector.dynamics import fresh_memory, select, tabulate
+from uf_selector.dynamics import allowed, fresh_memory, select, tabulate
 from uf_selector.errors import SelectorError
 from uf_selector.selector import Selector
 
@@ -21,6 +21,8 @@ class Decision:
     """The motor behaviour with the highest utility, of those whose requirement holds."""
     beside: tuple[str, ...]
     """The non-motor behaviours that run with it."""
+    passed_over: tuple[str, ...]
+    """The behaviours whose requirements do not hold."""
     utilities: dict[str, float]
     hormones: dict[str, float]
 
@@ -47,6 +49,7 @@ class Selection:
         return Decision(
             active=active,
             beside=tuple(name for name in running if name != active),
+            passed_over=tuple(n for at, n in enumerate(self._names) if not allowed(self._tables, memory, at)),
             utilities=dict(zip(self._names, memory.utilities, strict=True)),
             hormones=dict(zip(self._selector.hormones, memory.values[count:-1], strict=True)),
         )

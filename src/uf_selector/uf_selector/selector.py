@@ -18,8 +18,8 @@ class Utility(Value):
     terms: dict[str, float]
     motor: bool = True
     """Motor behaviours compete for the robot. Any other runs beside them while its utility is positive."""
-    requires: Name | None = None
-    """A state variable that must be positive for this behaviour to run, whatever its utility."""
+    requires: dict[Name, tuple[float, float]] = Field(default_factory=dict)
+    """Closed ranges of state variables, outside which it is passed over whatever its utility."""
 
     @property
     def degree(self) -> int:
@@ -52,7 +52,7 @@ class Selector(Document):
 
     variables: tuple[Name, ...] = ()
     utilities: dict[Name, Utility]
-    """By behaviour. Of equal utilities, the first wins."""
+    """By behaviour. The first of equals wins; if all are passed over, the last motor behaviour runs."""
     hormones: dict[Name, Hormone] = Field(default_factory=dict)
 
     @model_validator(mode="after")
@@ -61,12 +61,14 @@ class Selector(Document):
         require_distinct("state variables and hormones", inputs)
         if sum(len(utility.terms) for utility in self.utilities.values()) > MAX_TERMS:
             raise ValueError(f"there are more than the limit of {MAX_TERMS} terms")
-        if not any(each.motor and each.requires is None for each in self.utilities.values()):
-            raise ValueError("one motor behaviour must require nothing, so that there is always a choice")
+        if not any(each.motor for each in self.utilities.values()):
+            raise ValueError("there must be at least one motor behaviour")
         for name, utility in self.utilities.items():
             used = [factor for term in utility.terms for factor in read_term(term)]
             require_among(f"the utility of {name} uses", used, inputs)
-            require_among(f"{name} requires", [utility.requires] if utility.requires else [], self.variables)
+            require_among(f"{name} requires", list(utility.requires), self.variables)
+            if any(low > high for low, high in utility.requires.values()):
+                raise ValueError(f"{name} requires a range that is empty; give the lower end first")
         for name, hormone in self.hormones.items():
             if set(hormone.responses) != set(self.utilities):
                 raise ValueError(f"hormone {name} needs one response to each of: {', '.join(self.utilities)}")

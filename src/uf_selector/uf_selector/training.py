@@ -16,12 +16,13 @@ from uf_selector.journal import Generation, Journal
 from uf_selector.optimisers import OPTIMISERS, POPULATION, OptimiserFactory
 from uf_selector.problem import Problem
 from uf_selector.selector import Selector
-from uf_selector.workers import score, workers
+from uf_selector.workers import best_of, score, workers
 
 FIRST_TRAINING_SEED = 1_000_000  # training never simulates a lower seed, so those are always fair tests
 SEED_LIMIT = 2**32  # what every numpy generator accepts
-FINALISTS = 20  # the best of this many last generations meet again, since one generation's best is lucky
-FINAL_ROUNDS = 15  # the final has this many times a generation's episodes
+FINALISTS = 80  # the best of this many last generations meet again, since a few episodes reward taking risks
+FINAL_ROUNDS = 40  # the final has this many times a generation's episodes
+MOST_FINAL_SEEDS = 120  # enough to see a failure that comes in one run of twenty
 MIN_POPULATION = 4  # CMA-ES needs two parents
 MAX_POPULATION = 10_000
 
@@ -69,8 +70,10 @@ def train(
             if progress:
                 progress(done, generation)
         finalists = [decode(problem.design, genes) for genes in np.unique(np.array(champions), axis=0)]
-        seeds = _seeds(settings.seed, settings.generations, FINAL_ROUNDS * settings.episodes)
-        return finalists[np.argmax(score(problem, finalists, seeds))]
+        seeds = _seeds(
+            settings.seed, settings.generations, min(FINAL_ROUNDS * settings.episodes, MOST_FINAL_SEEDS)
+        )
+        return finalists[best_of(problem, finalists, seeds)]
 
 
 def _evolve(problem: Problem, settings: Settings, path: Path | None) -> Iterator[tuple[Genes, Generation]]:

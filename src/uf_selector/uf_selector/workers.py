@@ -10,6 +10,7 @@ from uf_selector.problem import Problem
 from uf_selector.selector import Selector
 
 CONNECT_TIMEOUT = 5.0  # s; a scheduler that is up answers at once
+SHORTLIST = 8  # as many as a quarter of the seeds cannot tell apart
 IDLE_TIMEOUT = 10  # s; workers left behind by a killed training go away by themselves after this
 
 
@@ -32,6 +33,14 @@ def workers(jobs: int = -1, dask: str | None = None) -> Iterator[None]:
         ) from error
     with client, parallel_config(backend="dask", n_jobs=-1):
         yield
+
+
+def best_of(problem: Problem, selectors: Sequence[Selector], seeds: Sequence[int]) -> int:
+    """The place of the fittest: each meets a quarter of the seeds, and the best all."""
+    first_round = score(problem, selectors, seeds[: max(len(seeds) // 4, 1)])
+    shortlist = sorted(range(len(selectors)), key=first_round.__getitem__)[-SHORTLIST:]
+    final = score(problem, [selectors[index] for index in shortlist], seeds)
+    return shortlist[final.index(max(final))]
 
 
 def score(problem: Problem, selectors: Sequence[Selector], seeds: Sequence[int]) -> list[float]:

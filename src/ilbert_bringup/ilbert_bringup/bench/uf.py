@@ -18,6 +18,7 @@ CHAPTER_TIMER = (4.0, 1.5)  # s of driving and of localising: the chapter's 27%
 
 def command(
     seeds: Annotated[int, typer.Option(min=1, max=10_000, help="Unseen seeds for each selector.")] = 100,
+    trials: Annotated[int, typer.Option(min=1, max=10_000, help="Runs in MuJoCo for each.")] = 20,
     as_json: AsJson = False,
 ) -> None:
     """The selector: its kernel's speed, the chapter's transport robot, and the Panda's cell."""
@@ -28,6 +29,8 @@ def command(
     with workers():
         note("Searching for the best timer.")
         figures["transport"] = _transport(seeds)
+        note("Tuning the cell's fixed priorities, then running both selectors in MuJoCo.")
+        figures["cell"] = _cell(seeds, trials)
     figures["peak_memory_mb"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     report(figures, as_json)
 
@@ -78,4 +81,32 @@ def _transport(count: int) -> dict[str, object]:
         "best_timer": {"driving_s": driving, "localising_s": localising, **baseline},
         "never_localising": problem.assess(never_localising(), unseen),
         "with_uncertainty": problem.assess(EXAMPLES["transport-uncertainty"].selector, unseen),
+    }
+
+
+def _cell(count: int, trials: int) -> dict[str, object]:
+    from ilbert_bringup.selector_problems import EXAMPLES
+    from ilbert_bringup.selector_trials import confirm
+    from ilbert_sim.selection.priorities import guard_only, priorities, tuned
+    from ilbert_sim.selection.problem import CELL, undisturbed
+    from uf_selector.training import FIRST_TRAINING_SEED
+
+    thresholds, unseen = tuned(range(FIRST_TRAINING_SEED, FIRST_TRAINING_SEED + count)), range(count)
+    selectors = {"evolved": EXAMPLES["cell"].selector, "baseline": priorities(thresholds)}
+    model = {name: CELL.assess(selector, unseen) for name, selector in selectors.items()}
+    jobs = {name: figures["jobs_per_hour"] for name, figures in model.items()}
+    return {
+        "seeds": count,
+        **jobs,
+        "ratio": jobs["evolved"] / jobs["baseline"],
+        "guard_stops": {name: figures["guard_stops_per_hour"] for name, figures in model.items()},
+        "blunders": {name: figures["blunders_per_hour"] for name, figures in model.items()},
+        "switches": {name: figures["switches_per_hour"] for name, figures in model.items()},
+        "tuned_thresholds": thresholds._asdict(),
+        "guard_only": CELL.assess(guard_only(), unseen),
+        "undisturbed": undisturbed(selectors["evolved"], unseen),
+        "mujoco": {
+            "trials": trials,
+            **{name: confirm(each, range(trials)) for name, each in selectors.items()},
+        },
     }

@@ -48,6 +48,7 @@ class SelectorNode(Node):
             msg.Selection(
                 active=decision.active,
                 beside=list(decision.beside),
+                passed_over=list(decision.passed_over),
                 behaviours=list(decision.utilities),
                 utilities=list(decision.utilities.values()),
             )

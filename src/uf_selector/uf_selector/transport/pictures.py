@@ -72,7 +72,7 @@ def animate(run: Run, path: Path) -> Path:
 
 
 def _map() -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(8, 6.3), layout="constrained")
+    figure = Figure(figsize=(8, 6.7), layout="constrained")
     axes = figure.subplots()
     for west, south, east, north in BOXES:
         axes.add_patch(Rectangle((west, south), east - west, north - south, color="0.8"))

@@ -4,17 +4,14 @@ from collections.abc import Sequence
 from itertools import product
 from math import exp
 
-import numpy as np
-
 from uf_selector.problem import Problem
 from uf_selector.selector import Hormone, Response, Selector, Utility
 from uf_selector.transport.simulation import BEHAVIOURS, TOUCH
-from uf_selector.workers import score
+from uf_selector.workers import best_of
 
 # Seconds. The grid brackets the best timer on both sides, which the benchmark shows by naming it.
 DRIVING_TIMES = (2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.5, 10.0, 13.0)
 LOCALISING_TIMES = (0.6, 0.8, 1.0, 1.2, 1.5, 1.9, 2.4)
-SHORTLIST = 8  # timers that go on from a quarter of the seeds to all of them
 CLOCK = 10.0  # s; the time constant of the hormone that serves as a clock
 
 _REFLEX = Utility(terms={"1": -10.0, **dict.fromkeys(TOUCH, 20.0)})
@@ -46,6 +43,4 @@ def never_localising() -> Selector:
 def best_timer(problem: Problem, seeds: Sequence[int]) -> tuple[float, float]:
     """The driving and localising times, of the whole grid, with the highest fitness on these seeds."""
     grid = list(product(DRIVING_TIMES, LOCALISING_TIMES))
-    first_round = score(problem, [timer(*times) for times in grid], seeds[: max(len(seeds) // 4, 1)])
-    shortlist = [grid[int(index)] for index in np.argsort(first_round)[-SHORTLIST:]]
-    return shortlist[int(np.argmax(score(problem, [timer(*times) for times in shortlist], seeds)))]
+    return grid[best_of(problem, [timer(*times) for times in grid], seeds)]

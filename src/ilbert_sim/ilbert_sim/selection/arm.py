@@ -1,0 +1,80 @@
+"""The arm, reduced to a gripper that moves in straight lines and two capsules that hide and frighten."""
+
+from math import atan2, hypot
+from typing import NamedTuple
+
+from ilbert_core.behaviours import CLOSING_SCALE, NEAR_SCALE, UNSEEN_SCALE
+from ilbert_core.geometry import Point
+from ilbert_core.world import HAND_SMOOTHING
+from ilbert_franka.rests import SWING
+from ilbert_franka.settings import ArmSettings
+from ilbert_franka.sketch import PARKED
+from ilbert_franka.trajectory import RAMP
+from ilbert_sim.selection.space import apart, at_height, from_segment, polar, towards
+from ilbert_sim.sight import CAMERA
+from uf_selector.kernel import portable
+
+PACE = 0.75  # of the top speed, on average: fitted to the length of undisturbed jobs in MuJoCo
+TRANSIT = 0.25  # m; the height at which the gripper crosses the table
+DRAWN_IN = (0.25, 0.48)  # m out and up, where the gripper of a yielding arm ends
+WRIST = 0.28  # m above the fingertips
+ELBOW = (0.0, 0.0, 0.62)  # m; it stays about over the base
+THICKNESS = 0.06  # m; the radius of the links
+SHADOW = 0.08  # m round the hand's axis, within which it hides a marker; the palm is wide
+
+
+class Rig(NamedTuple):
+    """What the model takes from the real cell. A kernel gets it as an argument, so none of it goes stale."""
+
+    speed: float
+    ramp: float
+    stop_distance: float
+    countdown: float
+    swing: float
+    parked: Point
+    camera: Point
+    near_scale: float
+    unseen_scale: float
+    closing_scale: float
+    hand_smoothing: float
+
+
+def default_rig() -> Rig:
+    arm = ArmSettings()
+    limits = (arm.speed, RAMP, arm.hand_distance, arm.countdown, SWING)
+    return Rig(*limits, PARKED.position, CAMERA, NEAR_SCALE, UNSEEN_SCALE, CLOSING_SCALE, HAND_SMOOTHING)
+
+
+@portable
+def travel(rig: Rig, gripper: Point, goal: Point, moving: float, step: float) -> Point:
+    """One step of up, across and down, after `moving` seconds under way."""
+    waypoint = goal
+    if hypot(goal[0] - gripper[0], goal[1] - gripper[1]) > 0:
+        waypoint = (
+            at_height(gripper, TRANSIT) if gripper[2] < TRANSIT else at_height(goal, max(goal[2], TRANSIT))
+        )
+    return towards(gripper, waypoint, PACE * rig.speed * min(moving / rig.ramp, 1.0) * step)
+
+
+@portable
+def retreat(rig: Rig, gripper: Point, hand: Point) -> Point:
+    """Drawn in, and swung to whichever side is further from the hand."""
+    heading = atan2(gripper[1], gripper[0])
+    left = polar(DRAWN_IN[0], heading + rig.swing, DRAWN_IN[1])
+    right = polar(DRAWN_IN[0], heading - rig.swing, DRAWN_IN[1])
+    return left if apart(left, hand) > apart(right, hand) else right
+
+
+@portable
+def trips_guard(rig: Rig, gripper: Point, hand: Point) -> bool:
+    wrist = at_height(gripper, gripper[2] + WRIST)
+    nearest = min(from_segment(hand, gripper, wrist), from_segment(hand, wrist, ELBOW))
+    return nearest - THICKNESS < rig.stop_distance
+
+
+@portable
+def hides(rig: Rig, gripper: Point, thing: Point) -> bool:
+    hidden = False
+    for share in (0.15, 0.55, 1.0):
+        hidden |= from_segment(at_height(gripper, gripper[2] + share * WRIST), thing, rig.camera) < SHADOW
+    return hidden

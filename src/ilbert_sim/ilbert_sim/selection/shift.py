@@ -1,0 +1,169 @@
+"""A shift of work in the fast model: job after job under a selector, with the guard and a person."""
+
+from dataclasses import dataclass
+from math import exp, inf
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from ilbert_core.behaviours import Behaviour
+from ilbert_core.geometry import Point
+from ilbert_sim.selection import arm, person, table
+from ilbert_sim.selection.arm import Rig, default_rig
+from ilbert_sim.selection.person import AWAY, CARRYING, Person, Visit
+from ilbert_sim.selection.space import apart
+from ilbert_sim.selection.table import Progress, Table
+from uf_selector import Selector
+from uf_selector.dynamics import Memory, Tables, fresh_memory, select, snapshot, tabulate
+from uf_selector.kernel import as_arrays, compiled, portable, zeros
+from uf_selector.trace import Trace
+
+BEHAVIOURS = tuple(each.value for each in (Behaviour.WORK, Behaviour.LOOK, Behaviour.YIELD, Behaviour.REST))
+WORK, LOOK, YIELD, REST = range(4)
+VARIABLES = (
+    "work",
+    "unseen",
+    "near",
+    "holding",
+    "doubt",
+    "closing",
+)  # in the order in which `_sense` writes them
+
+STEP = 0.1  # s; a hand moves 5 cm in it
+SHIFT = 1200.0  # s, the pauses between jobs included
+LONGEST_PAUSE = 6.0  # s between jobs, with no run asked for; it does not count as working time
+FIRST_LOOK = 0.6  # s for which the executor watches before it starts
+NOBODY = (9.0, 0.0, 0.0)  # m; where the hand of somebody who is away is
+
+
+class Tally(NamedTuple):
+    jobs: int
+    guard_stops: int
+    blunders: int
+    """Grasps on nothing and drops beside the container, from acting on a stale belief."""
+    switches: int
+    seconds: float
+    """With a run under way."""
+
+
+@dataclass(frozen=True)
+class Shift:
+    tally: Tally
+    trace: Trace
+
+
+class _Visitor(NamedTuple):
+    person: Person
+    visit: Visit
+    thing: int
+    aim: Point
+
+
+def run(
+    selector: Selector, seed: int, *, seconds: float = SHIFT, visited: bool = True, reference: bool = False
+) -> Shift:
+    """Simulate one shift; with nobody about unless `visited`."""
+    tables = tabulate(selector, VARIABLES, BEHAVIOURS)
+    jobs, visits = (np.random.default_rng([seed, stream]) for stream in range(2))
+    simulate, given = (_simulate, tables) if reference else (compiled(_simulate), as_arrays(tables))
+    steps = round(seconds / STEP)
+    tally, log = simulate(given, default_rig(), jobs, visits, steps, visited)
+    rows = np.reshape(log, (steps, -1))
+    return Shift(tally, Trace.from_rows(rows, STEP, BEHAVIOURS, tuple(selector.hormones)))
+
+
+@portable
+def _simulate(
+    tables: Tables, rig: Rig, jobs: Generator, visits: Generator, steps: int, visited: bool
+) -> tuple[Tally, list[float]]:
+    width = 1 + len(BEHAVIOURS) + tables.hormones
+    memory, log = fresh_memory(tables), zeros(steps * width)
+    things, progress = table.lay(jobs)
+    visitor = _Visitor(Person(AWAY, NOBODY, 0.0), person.next_visit(visits), 0, NOBODY)
+    gripper = refuge = rig.parked
+    hand, closing = NOBODY, 0.0
+    behaviour, done, stops, blunders, switches = WORK, 0, 0, 0, 0
+    starts, blocked, moving, worked = 0.0, -inf, 0.0, 0.0
+
+    for step in range(steps):
+        now = step * STEP
+        if visited:
+            visitor = _visit(visitor, things, table.loose(progress), gripper, visits)
+        before, hand = hand, NOBODY if visitor.person.phase == AWAY else visitor.person.hand
+        closing = _closing(rig, closing, before, hand, gripper)
+        _sense(memory, rig, things, progress, gripper, hand, closing, now >= starts)
+        wanted = select(tables, memory, STEP)
+        log[step * width] = wanted
+        snapshot(tables, memory, log, step * width + 1)
+
+        if arm.trips_guard(rig, gripper, hand):
+            stops += now >= starts and now - blocked > rig.countdown
+            blocked = now
+        if now < starts:
+            continue
+        worked += STEP
+        fingers_busy = progress.stage in (table.GRASP, table.RELEASE) and behaviour == WORK
+        if wanted != behaviour and (wanted == YIELD or not fingers_busy):
+            behaviour, switches, moving = wanted, switches + 1, 0.0
+            refuge = arm.retreat(rig, gripper, hand) if behaviour == YIELD else rig.parked
+        if behaviour == REST or now - blocked <= rig.countdown or now < starts + FIRST_LOOK:
+            moving = 0.0
+            continue
+
+        goal = table.goal_of(rig, things, progress) if behaviour == WORK else refuge
+        moving = 0.0 if gripper == goal else moving + STEP
+        gripper = arm.travel(rig, gripper, goal, moving, STEP)
+        if behaviour == WORK:
+            stage, progress = progress.stage, table.work(things, progress, gripper, gripper == goal, STEP)
+            blunders += progress.stage == table.SEARCH != stage
+        if progress.stage == table.DONE:
+            things, progress = table.lay(jobs)
+            done, starts = done + 1, now + jobs.uniform(0.0, LONGEST_PAUSE)
+    return Tally(done, stops, blunders, switches, worked), log
+
+
+@portable
+def _sense(
+    memory: Memory,
+    rig: Rig,
+    things: Table,
+    progress: Progress,
+    gripper: Point,
+    hand: Point,
+    closing: float,
+    working: bool,
+) -> None:
+    unseen, doubt = table.watch(rig, things, table.loose(progress), gripper, hand, STEP)
+    memory.values[0] = 1.0 if working else 0.0
+    memory.values[1] = min(unseen / rig.unseen_scale, 1.0)
+    memory.values[2] = max(1 - apart(hand, gripper) / rig.near_scale, 0.0)
+    memory.values[3] = 1.0 if table.holding(progress) else 0.0
+    memory.values[4] = 1.0 if doubt else 0.0
+    memory.values[5] = min(max(closing / rig.closing_scale, 0.0), 1.0)
+
+
+@portable
+def _closing(rig: Rig, smoothed: float, before: Point, hand: Point, gripper: Point) -> float:
+    """The hand's own speed towards the gripper, smoothed as the world model does."""
+    if before == NOBODY or hand == NOBODY:
+        return 0.0
+    speed = (apart(before, gripper) - apart(hand, gripper)) / STEP
+    return speed + (smoothed - speed) * exp(-STEP / rig.hand_smoothing)
+
+
+@portable
+def _visit(visitor: _Visitor, things: Table, loose: int, gripper: Point, visits: Generator) -> _Visitor:
+    before, visit, thing, aim = visitor
+    if before.phase == AWAY:
+        thing = int(visit.choice * loose)
+    if before.phase != CARRYING:
+        aim = things.true[thing]
+    after = person.advance(before, visit, aim, thing < loose, gripper, STEP)
+    if before.phase == CARRYING and thing < loose:
+        things.true[thing] = after.hand
+    elif after.phase == CARRYING:
+        aim = table.shifted(aim, visit.shift)
+    if after.phase == AWAY and before.phase != AWAY:
+        visit = person.next_visit(visits)
+    return _Visitor(after, visit, thing, aim)

@@ -1,0 +1,111 @@
+"""What is on the table, what the robot believes of it, and how far its job has got.
+
+A job puts one or two items into a container, then parks to check, as the executor does.
+"""
+
+from math import atan2, hypot, radians
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from ilbert_core.geometry import Point
+from ilbert_sim.selection.arm import TRANSIT, Rig, hides
+from ilbert_sim.selection.space import apart, at_height, polar
+from uf_selector.kernel import portable
+
+CONTAINER, THINGS = 0, 3
+REACH, GRASP, CARRY, RELEASE, SEARCH, CHECK, DONE = range(7)
+
+RING = (0.38, 0.66)  # m from the base; with the next, where generated scenes put things
+SECTOR = radians(95)
+HEIGHT = 0.09  # m at which things are gripped and their markers are
+AT_HAND = 0.18  # m; a hand this near puts a thing in doubt, as in the world model
+UNDER_HAND = 0.06  # m; a hand this near hides it
+MISSED = 0.03  # m off at which the fingers close on nothing
+SPILLED = 0.08  # m off at which an item lands beside the container
+# Seconds spent at the end of each stage's way, from runs in MuJoCo.
+DWELL = (0.0, 0.6, 0.0, 1.4, 0.3, 1.2)
+
+
+class Table(NamedTuple):
+    true: list[Point]
+    believed: list[Point]
+    unseen: list[float]
+    doubted: list[bool]
+
+
+class Progress(NamedTuple):
+    stage: int
+    item: int
+    """The one being delivered. Those after it are in the container, or were never there."""
+    dwelt: float
+
+
+@portable
+def lay(random: Generator) -> tuple[Table, Progress]:
+    spots = [polar(random.uniform(*RING), random.uniform(-SECTOR, SECTOR), HEIGHT) for _ in range(THINGS)]
+    items = 1 + int(random.random() * (THINGS - 1))
+    return Table(spots, spots.copy(), [0.0] * THINGS, [False] * THINGS), Progress(REACH, items, 0.0)
+
+
+@portable
+def shifted(thing: Point, shift: tuple[float, float]) -> Point:
+    """Where a person puts a thing: always within the robot's reach."""
+    x, y = thing[0] + shift[0], thing[1] + shift[1]
+    return polar(min(max(hypot(x, y), RING[0]), RING[1]), min(max(atan2(y, x), -SECTOR), SECTOR), thing[2])
+
+
+@portable
+def holding(progress: Progress) -> bool:
+    return progress.stage in (CARRY, RELEASE)
+
+
+@portable
+def loose(progress: Progress) -> int:
+    """Things numbered below this are on the table."""
+    return progress.item + (not holding(progress))
+
+
+@portable
+def watch(rig: Rig, table: Table, count: int, gripper: Point, hand: Point, step: float) -> tuple[float, bool]:
+    """Update the beliefs. Gives the longest that a thing has been unseen, and whether any is in doubt."""
+    longest, doubt = 0.0, False
+    for thing in range(count):
+        if apart(hand, table.true[thing]) < UNDER_HAND or hides(rig, gripper, table.true[thing]):
+            table.unseen[thing] += step
+            table.doubted[thing] |= apart(hand, table.believed[thing]) < AT_HAND
+        else:
+            table.believed[thing], table.unseen[thing], table.doubted[thing] = table.true[thing], 0.0, False
+        longest, doubt = max(longest, table.unseen[thing]), doubt or table.doubted[thing]
+    return longest, doubt
+
+
+@portable
+def goal_of(rig: Rig, table: Table, progress: Progress) -> Point:
+    if progress.stage in (REACH, GRASP):
+        return table.believed[progress.item]
+    return at_height(table.believed[CONTAINER], TRANSIT) if holding(progress) else rig.parked
+
+
+@portable
+def work(table: Table, progress: Progress, gripper: Point, arrived: bool, step: float) -> Progress:
+    """The job after one step of work."""
+    stage, item, dwelt = progress
+    if stage == SEARCH and table.unseen[item] == 0:
+        return Progress(REACH, item, 0.0)
+    if not arrived:
+        return Progress(REACH if stage == GRASP else CARRY if stage == RELEASE else stage, item, 0.0)
+    if dwelt < DWELL[stage]:
+        return Progress(stage, item, dwelt + step)
+    if stage == GRASP and apart(gripper, table.true[item]) > MISSED:
+        return Progress(SEARCH, item, 0.0)
+    if stage == RELEASE:
+        below = at_height(gripper, HEIGHT)
+        if apart(below, table.true[CONTAINER]) > SPILLED:
+            table.true[item], table.unseen[item] = below, step
+            return Progress(SEARCH, item, 0.0)
+        return Progress(REACH if item > 1 else CHECK, item - 1, 0.0)
+    if stage == SEARCH:  # hidden even from a parked arm: somebody answers the question, and shows it
+        table.believed[item] = table.true[item]
+        return Progress(REACH, item, 0.0)
+    return Progress(stage + 1, item, 0.0)

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+from ilbert_bringup.selector_trials import trial
+from ilbert_core.behaviours import NEAR_SCALE, UNSEEN_SCALE, CellVariables
+from ilbert_core.resources import shipped
+from ilbert_franka.settings import ArmSettings
+from ilbert_sim.selection import table
+from ilbert_sim.selection.arm import default_rig
+from ilbert_sim.selection.priorities import Thresholds, guard_only, priorities
+from ilbert_sim.selection.problem import CELL, DESIGN, MUST_YIELD
+from ilbert_sim.selection.shift import NOBODY, VARIABLES, run
+from uf_selector import Selection, Selector
+from uf_selector.genome import decode
+
+SHIPPED = Selector.load(shipped("config/cell_selector.json"))
+UNTRAINED = [decode(DESIGN, np.random.default_rng(n).random(DESIGN.parameter_count)) for n in range(3)]
+CALM = dict.fromkeys(VARIABLES, 0.0) | {"work": 1.0}
+
+
+def chosen(selector, **variables):
+    return Selection(selector).step(CALM | variables, 0).active
+
+
+def test_the_model_has_the_executors_variables():
+    assert CellVariables._fields == VARIABLES
+
+
+@pytest.mark.parametrize("selector", [SHIPPED, *UNTRAINED])
+def test_the_rules_hold_whatever_the_weights_and_the_history(selector):
+    random, selection = np.random.default_rng(0), Selection(selector)
+
+    def decide(**fixed):
+        variables = {name: random.choice([0, 1, random.random()]) for name in VARIABLES} | {"work": 1}
+        return selection.step(variables | fixed, random.exponential(1)).active
+
+    assert ArmSettings().hand_distance + 0.2 <= MUST_YIELD
+    for _ in range(100):
+        decide()
+        assert decide(work=0) == "rest"
+        assert decide(near=0, doubt=0) == "work"
+        assert decide(near=0, unseen=1) == "work"
+        assert decide(near=1 - random.uniform(0, MUST_YIELD) / NEAR_SCALE) == "yield"
+
+
+def test_the_shipped_selector_works_beside_a_still_hand_and_yields_early_to_a_coming_one():
+    for distance, closing, expected in ((0.8, 0, "work"), (0.65, 1, "yield")):
+        selection = Selection(SHIPPED)
+        for _ in range(50):
+            selection.step(CALM, 0.1)
+        assert selection.step(CALM | {"near": 1 - distance, "closing": closing}, 0.1).active == expected
+
+
+def test_fixed_priorities_go_by_their_thresholds_in_order():
+    selector = priorities(Thresholds(0.55, 0.2, 0.05, 2))
+    stale = {"doubt": 1, "unseen": 3 / UNSEEN_SCALE}
+    assert [chosen(selector, near=1 - metres) for metres in (0.54, 0.58, 0.62)] == ["yield", "rest", "work"]
+    assert chosen(selector, near=0.3, closing=1, **stale) == "yield"
+    assert chosen(selector, near=0.42, **stale) == "look"
+    assert chosen(selector, doubt=1, unseen=1 / UNSEEN_SCALE) == "work"
+
+
+def test_a_thing_moved_under_the_arm_is_in_doubt_until_the_arm_looks():
+    rig, old, new = default_rig(), (0.5, 0.0, table.HEIGHT), (0.5, 0.05, table.HEIGHT)
+    things, above = table.Table([new], [old], [0.0], [False]), (0.5, 0.0, 0.12)
+    table.watch(rig, things, 1, above, new, 1.0)
+    assert table.watch(rig, things, 1, above, NOBODY, 1.0) == (2.0, True) and things.believed == [old]
+    assert table.watch(rig, things, 1, rig.parked, NOBODY, 1.0) == (0.0, False) and things.believed == [new]
+
+
+def test_the_kernel_agrees_with_the_reference():
+    kernel, reference = (run(SHIPPED, 3, seconds=300, reference=way) for way in (False, True))
+    assert kernel.tally == pytest.approx(reference.tally) and kernel.tally.jobs > 5
+    assert np.array_equal(kernel.trace.active, reference.trace.active)
+
+
+def test_the_shipped_selector_spares_the_guard_most_stops_for_little_work():
+    ours, plain = (CELL.assess(selector, range(20)) for selector in (SHIPPED, guard_only()))
+    assert ours["guard_stops_per_hour"] < 0.25 * plain["guard_stops_per_hour"]
+    assert ours["jobs_per_hour"] > 0.9 * plain["jobs_per_hour"]
+
+
+def test_in_mujoco_it_only_works_when_nobody_is_there():
+    alone = trial(SHIPPED, 2, visited=False)
+    assert alone.finished and alone.guard_stops == 0 and alone.behaviours <= {"work", "rest"}
+    assert alone.seconds == trial(guard_only(), 2, visited=False).seconds
+
+
+def test_in_mujoco_it_yields_where_the_guard_would_have_had_to_stop():
+    ours, plain = trial(SHIPPED, 1), trial(guard_only(), 1)
+    assert ours.finished and "yield" in ours.behaviours
+    assert ours.guard_stops < plain.guard_stops
