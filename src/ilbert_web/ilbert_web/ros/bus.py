@@ -42,7 +42,7 @@ class Channel:
         self.topic = topic
         self.watchers: set[Callable[[], None]] = set()
         self.subscription: Any = None
-        self.raw: bytes | None = None
+        self.raw = b""
         self._json = ""
 
     def receive(self, raw: bytes) -> None:
@@ -61,7 +61,9 @@ class RosBus:
         self._channels = {topic.name: Channel(topic) for topic in LATCHED + STREAMS + SIM_STREAMS * sim}
         self._publishers = {each.name: each.publisher(node) for each in WRITABLE + SIM_WRITABLE * sim}
         services = SERVICES | (SIM_SERVICES if sim else {})
-        self._clients = {name: node.create_client(kind, name) for name, kind in services.items()}
+        self._clients: dict[str, Any] = {
+            name: node.create_client(kind, name) for name, kind in services.items()
+        }
         self._last_beat = -GRACE
         node.create_timer(BEAT, self._beat)
 
