@@ -23,6 +23,10 @@ launch:
       default: LOCALHOST
       description: SUBNET opens ROS to other hosts. Anyone on the ROS domain can then command the arm.
   - arg:
+      name: dds
+      default: $(find-pkg-share ilbert_bringup)/config/dds.xml
+      description: The Fast DDS profile of every node but perception, whose raw images need shared memory.
+  - arg:
       name: with_executor
       default: "true"
       description: Whether this host runs the executor, with learning, the selector, the recorder and the page.
@@ -42,6 +46,7 @@ launch:
         output: screen
         respawn: "true"
         respawn_max_retries: 3
+        env: [{name: FASTRTPS_DEFAULT_PROFILES_FILE, value: $(var dds)}]
       param:
         - from: $(var params)/executor.yaml
         - {name: task, value: $(var task), type: str}

@@ -17,6 +17,7 @@ launch:
       name: arm
       if: $(var with_arm)
       <<: &node {namespace: /ilbert, output: screen, respawn: "true", respawn_max_retries: 3}
+      env: [{name: FASTRTPS_DEFAULT_PROFILES_FILE, value: $(var dds)}]
       param:
         - from: $(var params)/arm.yaml
         - {name: task, value: $(var task), type: str}

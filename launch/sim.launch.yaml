@@ -11,7 +11,12 @@ launch:
       exec: cell
       name: arm
       if: $(var with_arm)
-      <<: &node {namespace: /ilbert, output: screen, respawn: "true", respawn_max_retries: 3}
+      <<: &node
+        namespace: /ilbert
+        output: screen
+        respawn: "true"
+        respawn_max_retries: 3
+        env: [{name: FASTRTPS_DEFAULT_PROFILES_FILE, value: $(var dds)}]
       param:
         - from: $(var params)/arm.yaml
         - from: $(var params)/sim.yaml

@@ -50,6 +50,13 @@ def test_the_lab_serves_tablets_but_keeps_ros_on_its_host():
     assert nodes("lab", **LAB)["arm"].parameters["robot"] == "127.0.0.1"
 
 
+def test_only_perception_is_left_on_shared_memory():
+    profiles = {name: node.environment for name, node in (nodes("sim") | nodes("lab", **LAB)).items()}
+    assert profiles.pop("perception") == {}
+    udp = {"FASTRTPS_DEFAULT_PROFILES_FILE": str(shipped("config/dds.xml"))}
+    assert all(profile == udp for profile in profiles.values())
+
+
 def test_a_host_can_run_one_part():
     assert list(nodes("lab", **LAB, with_executor="false", with_camera="false")) == ["arm"]
 

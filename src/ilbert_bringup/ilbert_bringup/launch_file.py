@@ -27,6 +27,7 @@ class NodeLaunch:
     namespace: str
     files: tuple[Path, ...]
     parameters: Mapping[str, object]  # these win over the files
+    environment: Mapping[str, str]
     respawns: int
 
 
@@ -91,6 +92,7 @@ def _node(action: dict[str, Any], launch: Launch) -> NodeLaunch:
         action["namespace"],
         files=tuple(Path(_expand(each["from"], launch)) for each in given if "from" in each),
         parameters={p["name"]: _typed(p["value"], p["type"], launch) for p in given if "name" in p},
+        environment={each["name"]: _expand(each["value"], launch) for each in action.get("env", ())},
         respawns=action.get("respawn_max_retries", 0),
     )
 

@@ -89,7 +89,7 @@ class Stack:
         set_process_option = ctypes.CDLL(None).prctl
         self.processes[name] = process = subprocess.Popen(
             self._command(self._nodes[name]),
-            env=os.environ | self.launch.environment,
+            env={**os.environ, **self.launch.environment, **self._nodes[name].environment},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             text=True,

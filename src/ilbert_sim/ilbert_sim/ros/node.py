@@ -58,7 +58,10 @@ class CellNode(Node):
     def _step(self) -> ArmState:
         """On a busy machine the cell runs slow, rather than leaping past what its guard should have seen."""
         before, self._stepped = self._stepped, time.monotonic()
-        return self._cell.step(min(self._stepped - before, LONGEST_CONTROL_STEP))
+        elapsed = self._stepped - before
+        if elapsed > self._cell.arm.settings.timeout:  # this process was frozen, which the guard must know
+            self._cell.stall(elapsed)
+        return self._cell.step(min(elapsed, LONGEST_CONTROL_STEP))
 
     def _show(self) -> None:
         self._puppet.age()
