@@ -93,6 +93,14 @@ def test_a_marker_is_found_in_the_first_frame_in_which_it_appears(task, Scene):
     assert [list(seen) for seen in watch(task, scene, shots)[0]] == [[], [], ["trash"]]
 
 
+def test_a_marker_at_rest_stays_seen_across_gaps_and_jumps_in_time_and_a_nudge_is_noticed(task, Scene):
+    shot = Scene().item(Scene.frame((0.6, 0.2, 0.055))).shot()
+    shots = [replace(shot, time=time) for time in (10, 10.03, 15, 2, 2.03)]
+    shots.append(Scene().item(Scene.frame((0.6, 0.202, 0.055))).shot(2.06))
+    across = [seen["trash"].position[1] for seen in watch(task, Scene(), shots)[0]]
+    assert np.subtract(across, across[0]) == pytest.approx([0, 0, 0, 0, 0, 0.002], abs=0.0008)
+
+
 def blurred(shot, length, degrees):
     kernel = np.zeros((41, 41), np.float32)
     end = np.rint(length / 2 * np.array([math.cos(math.radians(degrees)), math.sin(math.radians(degrees))]))

@@ -116,8 +116,11 @@ class Search:
             self._look(found, gray, None)
             self._searched = small
         else:
-            doubles = [quad for quads in self._last.values() if len(quads) > 1 for quad in quads]
-            for quad in (*(quad for number, quad in expected.items() if number not in unmoved), *doubles):
+            # A double is not expected anywhere, and after a gap in time nothing is.
+            others = [
+                q for n, quads in self._last.items() if len(quads) > 1 or n not in expected for q in quads
+            ]
+            for quad in (*(quad for number, quad in expected.items() if number not in unmoved), *others):
                 self._look(found, gray, Box.around(quad, 8 + side(quad) / 2, gray))
             if found.keys() != self._ids:
                 for box in changes(self._searched, small, MARGIN, gray):

@@ -23,6 +23,7 @@ INTERVAL = 0.4  # s between looks, so that a hand over the object has moved on
 PULL = 0.15  # score lost by moving the face its whole length from where it is expected; settles ties
 CLEARLY = 0.02  # score by which another reading must beat the expected one
 OFF_CENTRE = 0.008  # m; less than this is the blur of an edge in depth, not a marker stuck askew
+SOFT = 0.08  # score over which a neighbour of the best cell loses its say in where the peak is
 SURE = 0.3  # the score below which a lid's handle has not been found
 LEVEL = 0.8  # cosine to the vertical, above which one of a wall marker's axes is taken to point up
 
@@ -86,7 +87,11 @@ class Survey:
         best = int(scores.argmax())
         if self._shape.kind != "lid" and aside[best] < OFF_CENTRE:
             best = int(aside.argmin())
-        marker_from_face = rigid(about_z(turn * math.pi / 2), self._grid[best])
+            centre = self._grid[best]
+        else:
+            beside = np.abs(centres - centres[best]).max(axis=1) < 1.5 * self._cell
+            centre = np.average(self._grid[beside], 0, np.exp((scores[beside] - scores[best]) / SOFT))
+        marker_from_face = rigid(about_z(turn * math.pi / 2), centre)
         return float(scores[best]), face_frame(self._shape, face) @ inverse(marker_from_face)
 
     def _mean_within(self, evidence: Array, size: tuple[float, ...]) -> Array:
@@ -96,7 +101,8 @@ class Survey:
 
     def _evidence(self, shot: Shot, pose: Array, height: float) -> Array:
         """1 where there is a surface at that height, -1 where there is none, 0 where it cannot be seen."""
-        above = self._above(shot, pose, height)
+        # The top of a side that faces the camera passes for the face. Looking a little lower evens that out.
+        above = self._above(shot, pose, height - IN_PLANE / 2) - IN_PLANE / 2
         return np.asarray((np.abs(above) <= IN_PLANE) * 1.0 - (above < -IN_PLANE)).reshape(self._plane.shape)
 
     def _above(self, shot: Shot, pose: Array, height: float) -> Array:
