@@ -32,9 +32,9 @@ ALIKE = 0.75  # the one that confirms a place before that
 HALF_ALIKE = 0.6  # and the one that does when
 STRONG = 0.4  # this share of the keypoints agree on the same place, as with a finger over one corner
 CONTRAST = 1.8  # factor by which light and shadow may change a marker's contrast
-# Of a marker's contrast, by which its colours may be off: when smeared (markers reach 0.22 in our rendered
-# takes, and skin and sleeves begin at 0.32), and when its pattern is there to see.
-DIFFERENT = (0.28, 0.45)
+# Of a marker's contrast, by which its colours may be off: when smeared (in our rendered takes, skin and
+# sleeves begin at 0.41), and when its pattern is there to see.
+DIFFERENT = (0.32, 0.45)
 FLAT = 0.3  # share of the readings that must lie in its plane; depth is not taken at quite the same moment
 
 
@@ -139,9 +139,9 @@ class Follower:
         last, (sharp, then) = self._last, self._sharp
         corners = corners_of(pose, last.size, shot.lens)
         step = (corners - last.corners).mean(axis=0)
-        smears = [self._smear, step / 2, step, *(side(corners) / 3 * np.eye(2))]
+        smears = [self._smear, step / 2, step, np.zeros(2), *(side(corners) / 3 * np.eye(2))]
         match = Likeness(sharp.gray, then, shot.gray, corners, reach).best(smears)
-        turns = [-0.12, 0.12]  # rad: a brisk turn of the wrist in one frame
+        turns = [-0.2, -0.08, 0.08, 0.2]  # rad: a brisk turn of the wrist in one frame
         if consensus and consensus.support >= STRONG:
             turned_so_far = np.angle((_spokes(corners) / _spokes(self._detection[1].corners)).sum())
             turns.append(consensus.angle - float(turned_so_far))
