@@ -25,7 +25,9 @@ class Example:
 
 
 EXAMPLES = {
-    "transport": Example(transport(CHAPTER), Settings(100, episodes=3), "config/transport_selector.json"),
+    "transport": Example(
+        transport(CHAPTER), Settings(65, 20, episodes=8, optimiser="cma"), "config/transport_selector.json"
+    ),
     "transport-uncertainty": Example(
         transport(WITH_UNCERTAINTY),
         Settings(70, episodes=2, optimiser="cma"),
