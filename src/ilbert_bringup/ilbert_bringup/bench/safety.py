@@ -19,7 +19,7 @@ def command(
 
     from ilbert_bringup.ros.safety import inject_faults
 
-    note(f"Injecting {trials} faults, about one every two seconds.")
+    note(f"Injecting {trials} faults, one every two or three seconds.")
     results = []
     for count, (injection, verdict) in enumerate(inject_faults(trials, seed), start=1):
         results.append((injection, verdict))
