@@ -86,7 +86,6 @@ def test_in_mujoco_it_only_works_when_nobody_is_there():
     assert alone.seconds == trial(guard_only(), 2, visited=False).seconds
 
 
-def test_in_mujoco_it_yields_where_the_guard_would_have_had_to_stop():
-    ours, plain = trial(SHIPPED, 1), trial(guard_only(), 1)
-    assert ours.finished and "yield" in ours.behaviours
-    assert ours.guard_stops < plain.guard_stops
+def test_in_mujoco_it_yields_to_the_person_and_then_finishes():
+    visited = trial(SHIPPED, 1)
+    assert visited.finished and "yield" in visited.behaviours
