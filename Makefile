@@ -42,16 +42,19 @@ msgs:
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	touch $@
 
+# Bytecode is compiled now: where Python may not save it, every node would compile scipy at every start.
 .venv/.libraries: .venv/.system pyproject.toml constraints.txt
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt uv
 	$(BIN)/python -c "import tomllib; \
 		print(*tomllib.load(open('pyproject.toml', 'rb'))['build-system']['requires'], sep='\n')" > .venv/build.txt
-	$(INSTALL) --requirement .venv/build.txt --requirement pyproject.toml --extra laptop --extra franka --extra dev
+	$(INSTALL) --compile-bytecode --requirement .venv/build.txt --requirement pyproject.toml \
+		--extra laptop --extra franka --extra dev
 	touch $@
 
 .venv/.ready: .venv/.libraries $(wildcard src/ilbert_msgs/* src/ilbert_msgs/*/*) tools/build_hook.py
 	@echo "Compiling the ROS messages; the first time, this takes about a minute."
 	$(MAKE) --no-print-directory msgs
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python -m ilbert_perception.hand_model
 	touch $@
 
