@@ -82,10 +82,7 @@ class Runs:
     def await_moment(self, happened: Callable[[], bool]) -> None:
         """Wait for something, starting further runs as need be."""
         while True:
-            try:
-                self.client.until(lambda: not self._running or happened(), "the arm to move")
-            except IlbertError as error:
-                raise IlbertError(f"{error}: {self.client.latest(topics.RUN).doing}") from error
+            self._until(lambda: not self._running or happened(), "the arm to move")
             if self._running:
                 return
             self._run_again()
@@ -102,14 +99,28 @@ class Runs:
         client = self.client
         self._tidying = True
         self._insist("end")
-        if not self.states[-1].parked:
-            self._insist("park")
-            client.until(lambda: self.states[-1].parked, "the arm to park")
+        self._until(self._parked, "the arm to park")
         self.trigger(topics.SIM_RESET)
         client.listen(SETTLING)
         self._insist("run", lambda: client.latest(topics.RUN).phase == Phase.RUNNING)
         client.until(lambda: client.latest(topics.RUN).phase == Phase.RUNNING, "the run to start")
         self._started, self._tidying = True, False
+
+    def _parked(self) -> bool:
+        """Asks again whenever the arm is not on its way, since a node that restarts ends the errand."""
+        state = self.states[-1]
+        if not state.parked and state.progress is not Progress.RUNNING:
+            self._insist("park")
+            self.client.listen(SETTLING)
+        return state.parked
+
+    def _until(self, happened: Callable[[], bool], what: str) -> None:
+        try:
+            self.client.until(happened, what)
+        except IlbertError as error:
+            state = self.states[-1]
+            cause = state.halted or state.reason or self.client.latest(topics.RUN).doing
+            raise IlbertError(f"{error}: {cause}") from error
 
     def _insist(self, command: str, obeyed: Callable[[], object] = lambda: False) -> None:
         """A node that has just started refuses until it has heard from the others."""
