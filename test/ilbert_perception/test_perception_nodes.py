@@ -82,7 +82,7 @@ def test_live_images_become_tracks_a_preview_and_a_take_with_video(tmp_path, tab
         resumed = driver.stamp
         stack.processes["perception"].send_signal(signal.SIGCONT)
         client.until(lambda: stamps[-1] > resumed, "it to catch up")
-        assert sum(paused < stamp <= resumed for stamp in stamps) <= 3
+        assert sum(paused < stamp <= resumed for stamp in stamps) <= 7  # DDS itself keeps five
 
         driver.stamp = 10.0
         client.until(lambda: stamps[-1] < 50, "tracks after the clock went back")

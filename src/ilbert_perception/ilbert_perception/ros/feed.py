@@ -12,6 +12,7 @@ from typing import Any
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
@@ -25,6 +26,7 @@ from ilbert_perception.sources.video import PAIRED_WITHIN, USUAL_STEP
 
 TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 KEPT = 4  # images of each kind that wait for a partner, since one stream may lag behind the other
+NEWEST = QoSProfile(depth=1)
 PATIENCE = 1.0  # s
 DISCOVERY = 0.2  # s between looks for the topics
 
@@ -72,7 +74,7 @@ def listening(choice: CameraChoice) -> Iterator[Feed]:
 
 
 class TopicFeed:
-    """Best-effort subscriptions, which match every driver. Spin the node on another thread than `take`'s."""
+    """Spin the node on another thread than `take`'s."""
 
     def __init__(self, node: Node, colour: str, depth: str, info: str) -> None:
         self._node, self._names = node, (colour, depth, info)
@@ -107,14 +109,15 @@ class TopicFeed:
         self._discovery.cancel()
 
     def _subscribe(self) -> None:
-        """Raw or compressed, as its publisher has it."""
+        """Raw or compressed, and reliable or not, as its publisher has it."""
         for name in self._waiting.keys() - self._subscribed:
             offers = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name(name))
             if kind := next((TYPES[offer.topic_type] for offer in offers if offer.topic_type in TYPES), None):
                 self._subscribed.add(name)
-                self._node.create_subscription(
-                    kind, name, partial(self._on_image, name, kind), STREAM, raw=True
-                )
+                # An image is hundreds of fragments, and without repair one lost fragment loses it all.
+                reliable = all(offer.qos_profile.reliability == NEWEST.reliability for offer in offers)
+                on_image = partial(self._on_image, name, kind)
+                self._node.create_subscription(kind, name, on_image, NEWEST if reliable else STREAM, raw=True)
 
     def _on_image(self, name: str, kind: Any, data: bytes) -> None:
         seconds, nanoseconds = struct.unpack_from(
