@@ -78,7 +78,10 @@ def _heading(cell: str) -> str:
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The header, then each row that is not empty, with their line numbers."""
-    lines = io.StringIO(read_text(path, MAX_BYTES))
+    text = read_text(path, MAX_BYTES)
+    # Counting the lines that have a digit is far quicker than reading their cells.
+    _check_length(path, sum(1 for _ in re.finditer(r"\d.*", text)) - MAX_TITLE_LINES)
+    lines = io.StringIO(text)
     start, delimiter, header = _find_header(path, lines)
     yield start, header
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -103,6 +106,11 @@ def _find_header(path: Path, lines: io.StringIO) -> tuple[int, str, list[str]]:
     raise BadInput(f"{path}: no header row with the columns time, wrist_x, wrist_y, wrist_z and so on")
 
 
+def _check_length(path: Path, frames: int) -> None:
+    if frames > MAX_FRAMES:
+        raise BadInput(f"{path}: longer than the limit of {MAX_FRAMES} frames")
+
+
 def _check_header(where: str, header: list[str], wanted: list[str]) -> None:
     if missing := [key for key in wanted if key not in header]:
         raise BadInput(f"{where}: missing column{'s' * (len(missing) > 1)} {', '.join(missing)}")
@@ -120,8 +128,7 @@ def _table(
     labels: list[str] = []
     values = array("d")
     for line, cells in rows:
-        if len(lines) == MAX_FRAMES:
-            raise BadInput(f"{path}: longer than the limit of {MAX_FRAMES} frames")
+        _check_length(path, len(lines) + 1)
         if any(cell.strip() for cell in cells[len(header) :]):
             raise BadInput(
                 f"{path}, line {line}: {len(cells)} cells under {len(header)} headings. "
