@@ -2,7 +2,6 @@
 
 import math
 
-from py_trees.behaviour import Behaviour as TreeNode
 from py_trees.trees import BehaviourTree
 
 from ilbert_bt.asking import ask
@@ -58,10 +57,6 @@ class Executor:
     @property
     def skill(self) -> Skill | None:
         return self._job.ticker.skill if self._job else None
-
-    @property
-    def root(self) -> TreeNode | None:
-        return self._job.ticker.root if self._job else None
 
     def observe(self, frame: Frame) -> None:
         self._model.observe(frame)

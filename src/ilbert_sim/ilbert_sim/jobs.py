@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ilbert_core.actions import Destination
+from ilbert_core.errors import BadInput, choices
 from ilbert_core.geometry import Point, Pose, across
 from ilbert_core.resources import shipped
 from ilbert_core.task import Shape, Task, read_task
@@ -99,6 +100,14 @@ class Job:
                 _over(base, offset) and offset[2] > -base.height / 2 and bottom < base.height / 2 - TOUCHING
             )
         return _over(base, offset) and base.surface - TOUCHING < bottom < base.height / 2 + TOUCHING
+
+
+def find_task(given: str) -> Path:
+    """The file of a shipped task's name, or the path as it was given."""
+    path = shipped(f"config/tasks/{given}.yaml") if given in SHIPPED else Path(given)
+    if not path.is_file():
+        raise BadInput(f"'{given}' is neither a file nor a shipped task; {choices(given, SHIPPED)}")
+    return path
 
 
 def _over(base: Shape, offset: Point) -> bool:

@@ -2,13 +2,12 @@
 
 from enum import StrEnum
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ilbert_bringup.output import AsJson, note, report
-from ilbert_core.errors import BadInput, choices
+from ilbert_core.errors import BadInput
 
 if TYPE_CHECKING:
     from ilbert_bringup.study.ablations import Learner
@@ -87,11 +86,9 @@ def command(
 
 def _protocol(task: str, flaws: int, wrong_answers: bool, extend: bool) -> "Protocol":
     from ilbert_bringup.study.trial import Protocol
-    from ilbert_sim.jobs import SHIPPED, Job
+    from ilbert_sim.jobs import Job, find_task
 
-    if task not in SHIPPED and not Path(task).is_file():
-        raise BadInput(f"'{task}' is neither a file nor a shipped task; {choices(task, SHIPPED)}")
-    job = Job.shipped(task) if task in SHIPPED else Job.read(Path(task))
+    job = Job.read(find_task(task))
     if wrong_answers and extend:
         raise BadInput("--wrong-answers and --extend are two studies. Run one at a time")
     if (wrong_answers or extend) and not job.plan.lids:

@@ -17,13 +17,10 @@ def command(
     from itertools import count
 
     from ilbert_bringup.ros.demo import demonstrate
-    from ilbert_core.errors import BadInput, choices
-    from ilbert_core.resources import shipped
-    from ilbert_sim.jobs import SHIPPED
+    from ilbert_core.errors import BadInput
+    from ilbert_sim.jobs import find_task
 
-    task_file = shipped(f"config/tasks/{task}.yaml") if task in SHIPPED else Path(task)
-    if not task_file.is_file():
-        raise BadInput(f"'{task}' is neither a file nor a shipped task; {choices(task, SHIPPED)}")
+    task_file = find_task(task)
     if output is None:
         numbered = (Path("ilbert-demo", f"{task_file.stem}-{number}") for number in count(1))
         output = next(folder for folder in numbered if not folder.exists())
