@@ -7,8 +7,12 @@ from typing import Any, TypeVar
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock
+from rclpy.clock_type import ClockType
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
 
 from ilbert_core.errors import BadInput, IlbertError
 
@@ -36,18 +40,24 @@ def wall_time(node: Node) -> float:
     return float(node.get_clock().now().nanoseconds * 1e-9)
 
 
+def every(node: Node, period: float, callback: Callable[[], None]) -> Timer:
+    """A timer on the steady clock. On rclpy's default, it pauses for as long as the clock is set back."""
+    return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+
 def spin(make: Callable[[], Node]) -> None:
     """Run a node until Ctrl-C or SIGTERM, and let its `destroy_node` finish while it can still publish."""
     ending: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: ending.append(received))
     sys.setswitchinterval(TURN)
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
+        _start_ros()
         node = make()
     except (IlbertError, OSError) as error:
         print(f"ilbert: {error}", file=sys.stderr)
         sys.exit(2)
+    _keep_real_time(node)
     executor = rclpy.get_global_executor()
     executor.add_node(node)
     try:
@@ -56,3 +66,22 @@ def spin(make: Callable[[], Node]) -> None:
     finally:
         node.destroy_node()
         rclpy.shutdown()
+
+
+def _start_ros() -> None:
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:  # rclpy gives its subclasses no public name
+        cause = str(error).partition(", at /")[0]  # the rest is a place in rcl's source
+        if "Sequence should be of same type" in cause:
+            cause += ". Write every number in the list with a decimal point, as in [0.5, 0.0]"
+        raise BadInput(f"ROS cannot start with these arguments: {cause}") from error
+
+
+def _keep_real_time(node: Node) -> None:
+    """Simulated time stands still without /clock, and with it every stamp and every timer that follows it."""
+    if node.get_parameter("use_sim_time").value is True:
+        node.get_logger().warning("use_sim_time is ignored: ilbert runs in real time, even in simulation")
+    node.set_parameters([Parameter("use_sim_time", value=False)])
+    fixed = ParameterDescriptor(type=Parameter.Type.BOOL.value, description="Always false", read_only=True)
+    node.set_descriptor("use_sim_time", fixed)

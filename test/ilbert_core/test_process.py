@@ -1,0 +1,66 @@
+"""A node's process, started with the arguments that a lab's launch file may give it."""
+
+import subprocess
+import sys
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter
+
+from ilbert_core.ros.process import every
+
+NODE = """
+import sys, time
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from ilbert_core.ros.process import spin, wall_time
+
+def make():
+    node = Node("probe")
+    def report():
+        (result,) = node.set_parameters([Parameter("use_sim_time", value=True)])
+        print(f"set={result.successful} real={abs(wall_time(node) - time.time()) < 3600}")
+        sys.exit(0)
+    node.create_timer(0.01, report)
+    return node
+
+spin(make)
+"""
+
+
+def run_node(folder, *arguments):
+    script = folder / "probe.py"
+    script.write_text(NODE)
+    command = [sys.executable, script, "--ros-args", *arguments]
+    return subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
+
+
+def test_simulated_time_cannot_freeze_a_node(tmp_path):
+    ended = run_node(tmp_path, "-p", "use_sim_time:=true")
+    assert (ended.returncode, ended.stdout) == (0, "set=False real=True\n")
+    assert "use_sim_time is ignored" in ended.stderr
+
+
+def test_a_list_that_ros_cannot_read_is_explained(tmp_path):
+    file = tmp_path / "arm.yaml"
+    file.write_text("/**:\n  ros__parameters:\n    workspace_min: [-0.8, -1.05, 0]\n")
+    ended = run_node(tmp_path, "--params-file", file)
+    assert ended.returncode == 2 and "Traceback" not in ended.stderr
+    assert all(part in ended.stderr.splitlines()[-1] for part in (str(file), "line_num 3", "decimal point"))
+
+
+def test_our_timers_run_while_the_nodes_clock_stands_still():
+    context = rclpy.Context()
+    context.init(args=[])
+    node = rclpy.create_node(
+        "probe", context=context, parameter_overrides=[Parameter("use_sim_time", value=True)]
+    )
+    with SingleThreadedExecutor(context=context) as executor:
+        executor.add_node(node)
+        fired = rclpy.Future()
+        node.create_timer(0.001, lambda: fired.set_result("rclpy's"))
+        every(node, 0.01, lambda: fired.set_result("ours"))
+        executor.spin_until_future_complete(fired, 30)
+    node.destroy_node()
+    context.shutdown()
+    assert fired.result() == "ours"
