@@ -5,6 +5,7 @@ import json
 import math
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, Protocol
 
 from ilbert_core.errors import BadInput
@@ -12,6 +13,8 @@ from ilbert_core.errors import BadInput
 MAX_CALLS = 16  # of one client, awaiting their replies
 MAX_SUBSCRIPTIONS = 32  # of one client, to one topic
 CALL_PATIENCE = 120.0  # s; as long as a skill's lock is waited for
+# roslibjs and roslibpy decode by what arrives, so plain JSON serves whoever asks for one of these.
+SERVED_AS_JSON = (None, "none", "png", "cbor")
 
 Values = dict[str, Any]
 
@@ -85,14 +88,7 @@ class Client:
             case "publish":
                 self._bus.publish(_field(request, "topic", str), _field(request, "msg", dict, {}))
             case "call_service":
-                if len(self._calls) >= MAX_CALLS:
-                    raise BadInput(f"more than {MAX_CALLS} calls are waiting for a reply")
-                # Made here and not in the task, so that it cannot overtake or trail a Stop.
-                reply = self._bus.call(
-                    _field(request, "service", str), _field(request, "args", dict | list, {})
-                )
-                self._calls.add(task := asyncio.create_task(self._reply(request, reply)))
-                task.add_done_callback(self._calls.discard)
+                self._call(request)
             case "unadvertise" | "set_level":
                 pass
             case other:
@@ -100,12 +96,14 @@ class Client:
 
     def _subscribe(self, request: Values) -> None:
         topic, throttle = _field(request, "topic", str), _field(request, "throttle_rate", int | float, 0)
-        if request.get("compression") not in (None, "none"):
-            raise BadInput("compression is not offered here")
+        if request.get("compression") not in SERVED_AS_JSON:
+            raise BadInput("that compression is not offered here")
         if not 0 <= throttle < 2**32:
             raise BadInput("throttle_rate must be a number of milliseconds")
         if topic not in self._feeds:
             self._feeds[topic] = Feed(self._bus, topic, self._send)
+        else:  # each subscription is owed the latched message, which a moment's watch brings
+            self._bus.watch(topic, partial(self._feeds[topic].changed.set))()
         if len(self._feeds[topic].throttles) >= MAX_SUBSCRIPTIONS:
             raise BadInput(f"more than {MAX_SUBSCRIPTIONS} subscriptions to {topic}")
         self._feeds[topic].throttles[str(request.get("id"))] = throttle / 1000
@@ -117,13 +115,23 @@ class Client:
             if not feed.throttles or request.get("id") is None:
                 self._feeds.pop(topic).close()
 
-    async def _reply(self, request: Values, reply: Awaitable[Values]) -> None:
+    def _call(self, request: Values) -> None:
+        if len(self._calls) >= MAX_CALLS:
+            raise BadInput(f"more than {MAX_CALLS} calls are waiting for a reply")
+        timeout = _field(request, "timeout", int | float, 0)  # s; the protocol's "none" is 0 or less
+        patience = timeout if 0 < timeout < CALL_PATIENCE else CALL_PATIENCE
+        # Made here and not in the task, so that it cannot overtake or trail a Stop.
+        reply = self._bus.call(_field(request, "service", str), _field(request, "args", dict | list, {}))
+        self._calls.add(task := asyncio.create_task(self._reply(request, reply, patience)))
+        task.add_done_callback(self._calls.discard)
+
+    async def _reply(self, request: Values, reply: Awaitable[Values], patience: float) -> None:
         try:
-            await self._respond(request, await asyncio.wait_for(reply, CALL_PATIENCE), True)
+            await self._respond(request, await asyncio.wait_for(reply, patience), True)
         except BadInput as error:
             await self._respond(request, str(error), False)
         except TimeoutError:
-            await self._respond(request, f"no reply in {CALL_PATIENCE:g} s", False)
+            await self._respond(request, f"no reply in {patience:g} s", False)
 
     async def _respond(self, request: Values, values: Values | str, result: bool) -> None:
         reply = {
