@@ -78,15 +78,22 @@ def _blue_first(frame: Any) -> Image:
 
 
 def _timed(path: Path, index: int, convert: Callable[[Any], Image], remark: Remark) -> Iterator[Timed]:
-    time, damaged, count = 0.0, False, 0
+    time, damaged, count, lost = 0.0, False, 0, 0
     with _opened(path) as container:
         stream = container.streams[index]
         step = 1 / float(stream.average_rate or 30)
         try:
-            for frame in container.decode(stream):
-                time, count = count * step if frame.time is None else frame.time, count + 1
-                yield time, partial(convert, frame)
+            for packet in container.demux(stream):
+                try:
+                    frames = packet.decode()
+                except av.FFmpegError:  # a busy USB host mangles a JPEG, and k4arecorder stores it unread
+                    frames, lost = [], lost + 1
+                for frame in frames:
+                    time, count = (count + lost) * step if frame.time is None else frame.time, count + 1
+                    yield time, partial(convert, frame)
         except av.FFmpegError:
             damaged = True
+        if lost:
+            remark(f"{path}: {lost} of {count + lost} pictures are damaged, and were left out.")
         if damaged or container.duration is None or time + step + SHORT < container.duration / av.time_base:
             remark(f"{path}: the file is cut off or damaged. Its first {count} frames could be read.")
