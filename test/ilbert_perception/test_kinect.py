@@ -1,4 +1,4 @@
-import importlib
+import runpy
 import sys
 import time
 from dataclasses import replace
@@ -47,38 +47,99 @@ def test_track_reads_a_kinect_file_once_it_knows_where_the_camera_was(ilbert, fo
     assert code == 0 and out.startswith("1 frames")
 
 
-def test_a_live_kinect_gives_its_newest_capture_and_says_when_there_is_none(monkeypatch):
-    class Timeout(Exception):
-        pass
+class K4AException(Exception):
+    pass
 
-    def capture(millimetres):
+
+class K4ATimeoutException(K4AException):
+    pass
+
+
+class Device:
+    """As pyk4a 1.5.0's: `start` opens it first, and leaves it open if the cameras then fail."""
+
+    def __init__(self, *queue, fails=""):
+        self.queue, self.fails, self.opened = list(queue), fails, False
+
+    def reach(self, step):
+        if step == self.fails:
+            raise K4AException
+
+    def start(self):
+        self.reach("open")
+        self.opened = True
+        self.reach("cameras")
+
+    def stop(self):
+        assert self.opened
+        self.opened = False
+
+    @property
+    def calibration(self):
+        self.reach("calibration")
         return SimpleNamespace(
-            color=np.zeros((720, 1280, 4), np.uint8),
-            transformed_depth=np.full((720, 1280), millimetres, np.uint16),
-            color_system_timestamp_nsec=time.monotonic_ns() - 10**9,
+            get_camera_matrix=lambda _: np.eye(3), get_distortion_coefficients=lambda _: np.zeros(8)
         )
 
-    queue = [capture(1000), capture(2000)]
+    def get_capture(self, _):
+        self.reach("capture")
+        if not self.queue:
+            raise K4ATimeoutException
+        return self.queue.pop(0)
 
-    def get_capture(_):
-        if not queue:
-            raise Timeout
-        return queue.pop(0)
 
-    factory = SimpleNamespace(
-        get_camera_matrix=lambda _: np.eye(3), get_distortion_coefficients=lambda _: np.zeros(8)
+def capture(millimetres):
+    return SimpleNamespace(
+        color=np.zeros((720, 1280, 4), np.uint8),
+        depth=np.ones((576, 640), np.uint16),
+        transformed_depth=millimetres and np.full((720, 1280), millimetres, np.uint16),
+        color_system_timestamp_nsec=time.monotonic_ns() - 10**9,
     )
-    device = SimpleNamespace(start=lambda: None, calibration=factory, get_capture=get_capture)
-    stand_in = SimpleNamespace(
-        PyK4A=lambda: device,
-        K4AException=Exception,
-        K4ATimeoutException=Timeout,
-        CalibrationType=SimpleNamespace(COLOR=1),
-    )
-    monkeypatch.setitem(sys.modules, "pyk4a", stand_in)
-    kinect = importlib.import_module("ilbert_perception.sources.kinect").Kinect(lambda: 100.0)
-    del sys.modules["ilbert_perception.sources.kinect"]
+
+
+@pytest.fixture
+def plug_in(monkeypatch):
+    def kinect(device):
+        stand_in = SimpleNamespace(
+            PyK4A=lambda: device,
+            K4AException=K4AException,
+            K4ATimeoutException=K4ATimeoutException,
+            CalibrationType=SimpleNamespace(COLOR=1),
+        )
+        monkeypatch.setitem(sys.modules, "pyk4a", stand_in)
+        return runpy.run_module("ilbert_perception.sources.kinect")["Kinect"](lambda: 100.0)
+
+    return kinect
+
+
+def test_a_live_kinect_gives_its_newest_capture_and_says_when_there_is_none(plug_in):
+    kinect = plug_in(Device(capture(1000), capture(2000)))
     shot = kinect.take()
     assert shot.depth[0, 0] == pytest.approx(2.0) and shot.time <= 99.0
     with pytest.raises(IlbertError, match="gives no pictures"):
         kinect.take()
+
+
+@pytest.mark.parametrize(
+    ("step", "words"), [("open", "udev rule"), ("cameras", "OpenGL 4.4"), ("calibration", "would not start")]
+)
+def test_a_kinect_that_does_not_start_says_why_and_is_let_go(plug_in, step, words):
+    device = Device(fails=step)
+    with pytest.raises(IlbertError, match=words):
+        plug_in(device)
+    assert not device.opened
+
+
+def test_depth_that_the_graphics_card_cannot_align_is_not_blamed_on_the_cable(plug_in):
+    with pytest.raises(IlbertError, match=r"cannot be aligned.*OpenGL 4\.4"):
+        plug_in(Device(capture(None))).take()
+
+
+def test_an_unplugged_kinect_says_so_and_is_closed_only_once(plug_in):
+    device = Device(fails="capture")
+    kinect = plug_in(device)
+    with pytest.raises(IlbertError, match="has stopped"):
+        kinect.take()
+    kinect.close()
+    kinect.close()
+    assert not device.opened

@@ -11,6 +11,7 @@ from ilbert_perception.shot import Lens, Shot
 from ilbert_perception.sources.images import MILLIMETRE
 
 WAIT_MS = 1000
+OPENGL = "Its depth engine needs a display with OpenGL 4.4: see what `glxinfo -B` shows in this session"
 
 
 class Kinect:
@@ -21,12 +22,17 @@ class Kinect:
         self._device = pyk4a.PyK4A()
         try:
             self._device.start()
-        except pyk4a.K4AException as error:
+            camera, calibration = pyk4a.CalibrationType.COLOR, self._device.calibration
+        except pyk4a.K4AException as error:  # it carries no words, so how far it got is the only clue
+            if not self._device.opened:
+                raise IlbertError(
+                    "no Azure Kinect could be opened. Check its power and USB 3 cable, the udev rule, "
+                    "and that no other program has it"
+                ) from error
+            self.close()
             raise IlbertError(
-                "no Azure Kinect could be opened. Check its power and USB 3 cable, the udev rule, "
-                "and that no other program has it"
+                f"the Azure Kinect was found, but would not start. {OPENGL}. Check its power too"
             ) from error
-        camera, calibration = pyk4a.CalibrationType.COLOR, self._device.calibration
         (fx, _, cx), (_, fy, cy), _ = calibration.get_camera_matrix(camera).tolist()
         distortion = tuple(calibration.get_distortion_coefficients(camera).tolist())
         self._lens = Lens(1280, 720, fx, fy, cx, cy, distortion)
@@ -41,11 +47,14 @@ class Kinect:
             pass
         except pyk4a.K4AException as error:
             raise IlbertError("the Azure Kinect has stopped. Check its cables") from error
-        if capture is None or capture.color is None or capture.transformed_depth is None:
+        if capture is None or capture.color is None or capture.depth is None:
             raise IlbertError("the Azure Kinect gives no pictures. Check its power and its USB 3 cable")
+        if capture.transformed_depth is None:
+            raise IlbertError(f"the Azure Kinect's depth cannot be aligned to its colour. {OPENGL}")
         age = time.monotonic() - capture.color_system_timestamp_nsec * 1e-9
         colour = cv2.cvtColor(capture.color, cv2.COLOR_BGRA2BGR)
         return Shot(self._clock() - age, colour, capture.transformed_depth * MILLIMETRE, self._lens)
 
     def close(self) -> None:
-        self._device.stop()
+        if self._device.opened:  # pyk4a would hand libk4a a null device, and crash
+            self._device.stop()
