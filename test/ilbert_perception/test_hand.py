@@ -5,8 +5,9 @@ from itertools import islice
 import cv2
 import numpy as np
 import pytest
+from mediapipe.tasks.python.core import mediapipe_c_bindings
 
-from ilbert_core.errors import BadInput
+from ilbert_core.errors import BadInput, IlbertError
 from ilbert_perception.hand.landmarks import HandFinder
 from ilbert_perception.hand.lift import UNDER_SKIN, lift
 from ilbert_perception.shot import Lens, Shot
@@ -60,4 +61,13 @@ def test_the_other_hand_is_found_at_the_mirrored_place(footage):
 def test_a_file_that_is_no_hand_model_is_named(tmp_path):
     (tmp_path / "mine.task").write_text("not a model")
     with pytest.raises(BadInput, match=r"mine\.task: not a MediaPipe hand model"):
+        HandFinder(tmp_path / "mine.task")
+
+
+def test_a_missing_system_library_is_not_blamed_on_the_model(monkeypatch, tmp_path):
+    def load(*_):
+        raise OSError("libGLESv2.so.2: cannot open shared object file")
+
+    monkeypatch.setattr(mediapipe_c_bindings, "load_raw_library", load)
+    with pytest.raises(IlbertError, match=r"^MediaPipe cannot be loaded \(libGLESv2.*libegl1 and libgles2"):
         HandFinder(tmp_path / "mine.task")

@@ -10,8 +10,9 @@ import cv2
 import mediapipe
 import numpy as np
 from mediapipe.tasks.python import BaseOptions, vision
+from mediapipe.tasks.python.core import mediapipe_c_bindings
 
-from ilbert_core.errors import BadInput
+from ilbert_core.errors import BadInput, IlbertError
 from ilbert_core.tracks import Array
 from ilbert_perception.change import changes, thumbnail
 from ilbert_perception.hand_model import hand_model
@@ -30,6 +31,7 @@ class Landmarker:
     """MediaPipe itself, in video mode: it looks for a palm only when it has lost the hand."""
 
     def __init__(self, model: Path | None = None) -> None:
+        _load_library()
         path = model or hand_model()
         try:
             networks = BaseOptions(model_asset_buffer=path.read_bytes())
@@ -135,6 +137,16 @@ def _window(colour: Image, corner: Array, side: int) -> Image:
     left, top = (box.corner - corner).astype(int).tolist()
     right, bottom = side - left - (box.right - box.left), side - top - (box.bottom - box.top)
     return cv2.copyMakeBorder(box.cut(colour), top, bottom, left, right, cv2.BORDER_CONSTANT)
+
+
+def _load_library() -> None:
+    """MediaPipe loads its C library at first use, where a failure would pass for a bad model file."""
+    try:
+        mediapipe_c_bindings.load_raw_library()
+    except OSError as error:
+        raise IlbertError(
+            f"MediaPipe cannot be loaded ({error}). It needs the system packages libegl1 and libgles2"
+        ) from error
 
 
 @cache
