@@ -43,6 +43,7 @@ def test_a_learned_skill_does_lid_and_carton_through_a_pre_emption_and_a_dead_se
             assert cell.address in state.halted
             cell.start_server()
             cell.await_connection()
+            operator.tick()  # the state before may be from without a connection, and have no joints
             assert operator.drift(0.7) < 0.01
             assert operator.state.halted == AFTER_FAULT
             operator.arm.resume()
