@@ -1,6 +1,7 @@
 """A real Panda or FR3 through franky."""
 
 import math
+import re
 import threading
 import time
 from collections import deque
@@ -27,14 +28,17 @@ RETRY = 1.0  # s between attempts to connect
 _BY_MODE = {
     franky.RobotMode.UserStopped: "the robot's own stop button is down. Release it, then press Resume",
     franky.RobotMode.Guiding: "the robot is being guided by hand",
-    franky.RobotMode.Reflex: REFLEX,
     franky.RobotMode.AutomaticErrorRecovery: "the robot is recovering",
     franky.RobotMode.Other: "the robot is not ready. Open its brakes and activate FCI in Desk",
 }
+_COLLISIONS = {"cartesian_reflex", "joint_reflex"}
 
 
 class FrankyDriver:
     """Any franky call can block for a second when the link fails, so one thread makes them all.
+
+    That is also how franky's control loop gets its real-time priority: newer libfranka gives it to the thread
+    that connects, and the loop inherits it from the thread that starts a motion.
 
     Each command is a motion to a posture close by that ends at rest. If this process stops sending, the arm
     therefore stops too, with no help from Python.
@@ -115,7 +119,7 @@ class FrankyDriver:
             if history.add(state.time.to_sec(), joints):
                 self._heard = time.monotonic()
             unhomed = "" if hand.widest else "the hand has not been homed. Do that in Desk, and start again"
-            fault = _BY_MODE.get(state.robot_mode) or self._error or unhomed
+            fault = _mode_fault(state) or self._error or unhomed
             self._reading = Reading(joints, history.velocities, *hand.read(), fault)
             self._wake.wait(POLL)
             self._wake.clear()
@@ -157,10 +161,12 @@ class FrankyDriver:
                 robot.move(franky.JointMotion(target), asynchronous=True)
             elif halt:
                 _brake(robot)
-        except (franky.ControlException, franky.CommandException) as error:
-            self._error = (
-                f"the robot stopped itself ({str(error).splitlines()[0]}). Check it, then press Resume"
-            )
+        except franky.RealtimeException as error:
+            # libfranka 0.9 looks at the kernel when a motion starts, and not when it connects.
+            self._error = f"the robot cannot be moved: {_advice(error)}"
+        except (franky.ControlException, franky.CommandException, RuntimeError, ValueError) as error:
+            # The last two are how franky's planner and libfranka's check for finite numbers end a motion.
+            self._error = _stopped(str(error).splitlines()[0])
 
 
 class _History:
@@ -185,6 +191,20 @@ class _History:
         return (last - first) / max(after - before, WINDOW)
 
 
+def _mode_fault(state: franky.RobotState) -> str:
+    if state.robot_mode != franky.RobotMode.Reflex:
+        return _BY_MODE.get(state.robot_mode, "")
+    # Late packets and broken limits are reflexes too. franky lists the errors only in their text.
+    names = re.findall(r"\w+", repr(state.current_errors)) or re.findall(
+        r"\w+", repr(state.last_motion_errors)
+    )
+    return REFLEX if not names or _COLLISIONS.intersection(names) else _stopped(", ".join(names))
+
+
+def _stopped(cause: str) -> str:
+    return f"the robot stopped itself ({cause}). Check it, then press Resume"
+
+
 def _brake(robot: franky.Robot) -> None:
     """Stop along the way it is going. franky's own stop motion overshoots and then backs up."""
     if robot.is_in_control:
@@ -199,4 +219,7 @@ def _advice(error: Exception) -> str:
         return f"{cause}. Install the franky wheel for this robot's server version"
     if isinstance(error, franky.RealtimeException):
         return f"{cause}. Boot the real-time kernel, as a user who may use real-time priority"
+    if isinstance(error, franky.CommandException):
+        # franky sets the collision thresholds as it connects, which the robot refuses in some modes.
+        return f"{cause}. Open the brakes and clear any error in Desk, then press and release the stop button"
     return f"{cause}. Check the cable, and that FCI is active in Desk"
