@@ -21,6 +21,7 @@ from ilbert_core.ros import topics
 from ilbert_core.ros.geometry import point_of, pose_message
 from ilbert_core.scene import Scene
 from ilbert_core.store import SkillFolder
+from ilbert_franka.guard import STOPPED
 from ilbert_msgs.msg import TrackedObject
 from ilbert_sim.jobs import Job
 from ilbert_sim.teachers import Teacher
@@ -75,7 +76,7 @@ def test_a_question_a_stop_and_a_restart_of_the_arm(tmp_path):
         assert run().branch in {node.address for node in client.latest(topics.TREE).nodes}
 
         client.publish(topics.STOP, Empty())
-        client.until(lambda: arm().stopped, "the stop")
+        client.until(lambda: arm().stopped and run().doing == STOPPED, "the executor to hear of the stop")
         with pytest.raises(BadInput, match="Press Resume"):
             client.command("park")
         client.trigger(topics.RESUME)

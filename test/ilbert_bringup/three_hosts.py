@@ -61,7 +61,6 @@ def watch_a_run(client):
 
     job = Job.shipped("trash")
     teach(client, "hosts", [each.tracks for each in Teacher(0).teach(job)])
-    client.latest(topics.WORLD)
     client.command("run")
     client.until(lambda: arm().holding and arm().progress == "running", "the carry")
     grasped = gripper()

@@ -18,6 +18,7 @@ from ilbert_core.geometry import Pose
 from ilbert_core.ros import topics
 from ilbert_core.ros.geometry import objects_message
 from ilbert_learning.library.lines import Logbook
+from ilbert_learning.library.shelf import Entry
 from ilbert_learning.library.visits import Settings, Visits
 
 pytestmark = pytest.mark.realtime
@@ -89,7 +90,7 @@ def test_a_run_pressed_on_a_dead_link_never_arrives_but_a_stop_does(tablets, rob
 
 
 def test_a_question_outlives_everything_and_is_answered_once(tablets, robot, teach, stack, wifi, skills):
-    teach("One answer")
+    skill = teach("One answer")
     robot.publish(topics.SIM_MOVE, objects_message({"lid": Pose((0.45, 0.26, 0.3))})[0])
     first, second = tablets(wifi.url), tablets()
     first.sees_the_lid_on()
@@ -100,10 +101,10 @@ def test_a_question_outlives_everything_and_is_answered_once(tablets, robot, tea
     first.heading("I need your help")
     wifi.up.clear()
     first.sees("Not connected")
-    library = robot.latest(topics.LIBRARY)
     stack.kill("learning")
+    Entry(skills / skill).rename("Still one answer")  # a tablet that shows this has heard from the new node
     stack.start("learning")
-    robot.until(lambda: robot.latest(topics.LIBRARY) is not library, "the new learning node")
+    second.sees("Still one answer")
     wifi.up.set()
     reconnected(first)
     first.heading("I need your help")

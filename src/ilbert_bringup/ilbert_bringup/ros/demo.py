@@ -70,7 +70,7 @@ def demonstrate(task_file: Path, output: Path, seed: int) -> None:
 
 
 def teach(client: Client, title: str, takes: list[Tracks]) -> str:
-    """Have the learning node learn a new skill, and return its id once the executor has it."""
+    """Have the learning node learn a new skill, and return its id once the executor can run it."""
     skill = str(client.tutor("create", text=title).id)
     with tempfile.TemporaryDirectory() as scratch:
         for take in takes:
@@ -78,12 +78,12 @@ def teach(client: Client, title: str, takes: list[Tracks]) -> str:
             client.tutor("hand_in", text=path.read_text(encoding="utf-8"))
     client.tutor("learn")
     client.until(lambda: client.latest(topics.TREE).skill == skill, "the executor to get the skill")
+    client.latest(topics.WORLD)  # published only once the executor has heard from the camera and the arm
     return skill
 
 
 def _run(client: Client, task: Task) -> Animation:
     animation = Animation(task)
-    client.latest(topics.WORLD)
     client.command("run")
     client.until(lambda: client.latest(topics.RUN).phase != Phase.IDLE, "the run to start")
     started, said = time.monotonic(), ""

@@ -24,7 +24,7 @@ from ilbert_core.actions import Segment, Verb
 from ilbert_core.errors import BadInput, IlbertError, choices
 from ilbert_core.ros import topics
 from ilbert_core.ros.convert import frame_of, question_of
-from ilbert_core.ros.process import parameter, spin
+from ilbert_core.ros.process import every, parameter, spin
 from ilbert_core.run import Phase
 from ilbert_core.skill import Method
 from ilbert_core.task import read_task
@@ -37,7 +37,7 @@ from ilbert_msgs import msg, srv
 HEARTBEAT = 0.05  # s between `teaching` messages
 TICK = 0.1  # s between the tutor's looks at the clock
 ARM_SILENT = 2.0  # s without a state, after which the arm's posture is unknown
-TURN = 0.001  # s for which a lesson may keep the interpreter from the heartbeat
+FIRST_NEWS = 10.0  # s for which requests wait at start-up for the executor, which may not be running
 
 
 class LearningNode(Node):
@@ -55,6 +55,7 @@ class LearningNode(Node):
         self._inbox: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._arm: tuple[float, ArmPosture] | None = None
         self._run_key: object = None
+        self._started, self._informed = time.monotonic(), Future()
         self._said: dict[str, object] = {}
         self._ending = threading.Event()
         self._library = topics.LIBRARY.publisher(self)
@@ -65,7 +66,7 @@ class LearningNode(Node):
         topics.ARM_STATE.subscribe(self, self._on_arm)
         topics.RUN.subscribe(self, self._on_run)
         self.create_service(srv.Tutor, topics.TUTOR, self._serve, callback_group=ReentrantCallbackGroup())
-        self.create_timer(HEARTBEAT, self._beat)
+        every(self, HEARTBEAT, self._beat)
         self._thread = threading.Thread(target=self._attend, daemon=True)
         self._thread.start()
 
@@ -78,6 +79,8 @@ class LearningNode(Node):
         if not self._thread.is_alive():
             sys.exit("ilbert: the learning node has stopped, for the reason above")
         self._teaching.publish(Bool(data=self._tutor.teaching))
+        if time.monotonic() - self._started > FIRST_NEWS:
+            self._let_requests_in()
 
     def _on_tracks(self, message: msg.Tracks) -> None:
         if self._tutor.teaching:
@@ -93,8 +96,15 @@ class LearningNode(Node):
             question = question_of(message.question[0]) if message.question else None
             run = Run(Phase(message.phase), message.skill, message.version, question)
             self._inbox.put(partial(self._tutor.observe_run, run))
+            self._let_requests_in()
+
+    def _let_requests_in(self) -> None:
+        if not self._informed.done():
+            self._informed.set_result(None)
 
     async def _serve(self, request: Any, response: Any) -> Any:
+        # A node that starts again in mid-run must know of that run, and of its question, before it acts.
+        await self._informed
         replied = Future(executor=self.executor)
         self._inbox.put(partial(self._answer, request, replied))
         outcome: Outcome = await replied
@@ -170,7 +180,6 @@ def _request_of(message: Any) -> Request:
 
 
 def main() -> None:
-    sys.setswitchinterval(TURN)
     spin(LearningNode)
 
 
