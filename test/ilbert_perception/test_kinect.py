@@ -143,3 +143,15 @@ def test_an_unplugged_kinect_says_so_and_is_closed_only_once(plug_in):
     kinect.close()
     kinect.close()
     assert not device.opened
+
+
+def test_a_kinect_that_is_plugged_in_again_is_opened_afresh(plug_in, monkeypatch):
+    device = Device(capture(1500), fails="capture")
+    kinect = plug_in(device)
+    later, device.fails = time.monotonic() + 6, "open"
+    monkeypatch.setattr(time, "monotonic", lambda: later)
+    for _ in range(2):
+        with pytest.raises(IlbertError, match="could be opened"):
+            kinect.take()
+    device.fails = ""
+    assert kinect.take().depth[0, 0] == pytest.approx(1.5)

@@ -37,7 +37,10 @@ def check_pictures(feed: Feed) -> Finding:
 def check_rate(feed: Feed) -> Finding:
     stamps = [feed.take().time for _ in range(SHOTS // 2)]
     rate = 1 / float(np.median(np.abs(np.diff(stamps))))
-    advice = ". Set the driver to 30 fps at 720p (an Azure Kinect's gives 5 unless told), and use USB 3"
+    advice = (
+        ". Set the driver to 30 fps at 720p "
+        "(an Azure Kinect's needs fps:=30 depth_mode:=NFOV_UNBINNED), and use USB 3"
+    )
     return Finding("rate", rate >= SLOWEST, f"the camera gives {rate:.0f} fps" + advice * (rate < SLOWEST))
 
 

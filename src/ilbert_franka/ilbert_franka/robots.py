@@ -39,7 +39,6 @@ class Robot:
 
     @property
     def joint_names(self) -> tuple[str, ...]:
-        """As franka_description names them."""
         return tuple(f"{self.name}_joint{number}" for number in range(1, JOINTS + 1))
 
 

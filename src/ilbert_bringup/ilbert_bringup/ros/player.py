@@ -17,7 +17,7 @@ from ilbert_bringup.ros.recorded_camera import RecordedCamera
 from ilbert_bt.executor import UNDER_WAY
 from ilbert_core.atomic import write_text
 from ilbert_core.ros import topics
-from ilbert_core.ros.process import parameter, spin
+from ilbert_core.ros.process import every, parameter, spin
 from ilbert_core.run import Phase
 from ilbert_core.skill_file import dumps
 from ilbert_core.store import SkillFolder
@@ -59,7 +59,7 @@ class PlayerNode(Node):
         topics.VARIABLES.subscribe(self, self._on_variables)
         self.create_subscription(msg.RunState, topics.RUN.name, self._on_run, EVERY_CHANGE)
         steps = self._play()
-        self.create_timer(TICK, lambda: next(steps, None))
+        every(self, TICK, lambda: next(steps, None))
 
     def _begin(self) -> None:
         self._arm, self._recorded, self._replayed = RecordedArm(), Decisions(), Decisions()

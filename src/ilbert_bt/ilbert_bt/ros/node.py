@@ -19,7 +19,7 @@ from ilbert_core.errors import BadInput, choices
 from ilbert_core.ros import topics
 from ilbert_core.ros.clock import SenderClock
 from ilbert_core.ros.convert import frame_of, world_message
-from ilbert_core.ros.process import parameter, spin, wall_time
+from ilbert_core.ros.process import every, parameter, spin, wall_time
 from ilbert_core.run import RunState
 from ilbert_core.skill import Skill
 from ilbert_core.skill_file import loads
@@ -53,8 +53,8 @@ class ExecutorNode(Node):
         topics.TRACKS.subscribe(self, self._on_tracks)
         topics.SKILL.subscribe(self, self._on_skill)
         self.create_service(srv.Command, topics.COMMAND, self._on_command)
-        self.create_timer(BEAT, self._on_beat)
-        self.create_timer(marker_period, self._draw)
+        every(self, BEAT, self._on_beat)
+        every(self, marker_period, self._draw)
         self._load(self._picked)
 
     def destroy_node(self) -> None:

@@ -40,7 +40,7 @@ def wall_time(node: Node) -> float:
     return float(node.get_clock().now().nanoseconds * 1e-9)
 
 
-def every(node: Node, period: float, callback: Callable[[], None]) -> Timer:
+def every(node: Node, period: float, callback: Callable[[], object]) -> Timer:
     """A timer on the steady clock. On rclpy's default, it pauses for as long as the clock is set back."""
     return node.create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 

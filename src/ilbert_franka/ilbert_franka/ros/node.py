@@ -6,7 +6,7 @@ from pathlib import Path
 from rclpy.node import Node
 
 from ilbert_core.errors import BadInput
-from ilbert_core.ros.process import parameter, spin
+from ilbert_core.ros.process import every, parameter, spin
 from ilbert_core.task import read_task
 from ilbert_franka.controller import PERIOD, ArmController
 from ilbert_franka.franky_driver import FrankyDriver
@@ -24,7 +24,7 @@ class ArmNode(Node):
             raise BadInput("the arm has no address. Give it as robot:=ADDRESS")
         self._arm = ArmController(FrankyDriver(address, settings), task, settings, background=True)
         link = ArmLink(self, self._arm, lambda: self._arm.step(time.monotonic()), time.monotonic)
-        self.create_timer(PERIOD, link.step)
+        every(self, PERIOD, link.step)
 
     def destroy_node(self) -> None:
         self._arm.close()

@@ -16,9 +16,7 @@ DIAGNOSTICS_PERIOD = 1.0  # s, as REP 107 has it
 class Telemetry:
     def __init__(self, node: Node, settings: ArmSettings) -> None:
         self._model = settings.model
-        # As franka_description names them.
-        self._names = [f"{self._model}_joint{number}" for number in range(1, 8)]
-        self._names += [f"{self._model}_finger_joint{number}" for number in (1, 2)]
+        self._names = [*settings.robot.joint_names, *(f"{self._model}_finger_joint{n}" for n in (1, 2))]
         self._joints = node.create_publisher(JointState, "joint_states", 1)
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 1)
         self._reported = -math.inf

@@ -17,7 +17,7 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from ilbert_core.errors import BadInput, IlbertError
-from ilbert_core.ros.process import wall_time
+from ilbert_core.ros.process import WAKE, every, wall_time
 from ilbert_core.ros.topics import NAMESPACE, STREAM
 from ilbert_perception.shot import Shot
 from ilbert_perception.sources import images
@@ -61,14 +61,21 @@ def listening(choice: CameraChoice) -> Iterator[Feed]:
         SingleThreadedExecutor(context=context),
     )
     executor.add_node(node)
-    spinning = threading.Thread(target=executor.spin, daemon=True)
+    ending = threading.Event()
+
+    def spin() -> None:
+        while not ending.is_set():
+            executor.spin_once(WAKE)
+
+    spinning = threading.Thread(target=spin, daemon=True)
     spinning.start()
     try:
         with closing(open_feed(node, choice)) as feed:
             yield feed
     finally:
+        ending.set()
+        spinning.join()  # first, since `shutdown` does not wait for a callback that is running
         executor.shutdown()
-        spinning.join()
         node.destroy_node()
         context.shutdown()
 
@@ -86,7 +93,7 @@ class TopicFeed:
         self._info: CameraInfo | None = None
         self._news = threading.Condition()
         node.create_subscription(CameraInfo, info, self._on_info, STREAM)
-        self._discovery = node.create_timer(DISCOVERY, self._subscribe)
+        self._discovery = every(node, DISCOVERY, self._subscribe)
 
     def take(self) -> Shot:
         with self._news:

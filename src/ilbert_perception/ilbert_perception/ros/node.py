@@ -1,7 +1,6 @@
 """The perception node: the camera's images to tracks."""
 
 import threading
-import time
 from pathlib import Path
 
 from rclpy.node import Node
@@ -10,7 +9,7 @@ from std_msgs.msg import String
 from ilbert_core.errors import BadInput, IlbertError
 from ilbert_core.ros import topics
 from ilbert_core.ros.convert import tracks_message
-from ilbert_core.ros.process import parameter, spin
+from ilbert_core.ros.process import every, parameter, spin
 from ilbert_core.task import read_task
 from ilbert_perception.bags.reader import Bag
 from ilbert_perception.calibration import Calibration, default_path, read_calibration
@@ -22,8 +21,7 @@ from ilbert_perception.ros.video_out import VideoOut
 from ilbert_perception.sources.bag_video import Topics, find_camera
 from ilbert_perception.sources.live import CAMERAS, KINECT, CameraChoice
 
-RETRY = 0.1  # s after a failure
-GIVE_UP = 10.0  # s without a picture, after which a Kinect is opened afresh, by starting the node again
+RETRY = 0.5  # s after a failure
 
 
 class PerceptionNode(Node):
@@ -41,7 +39,7 @@ class PerceptionNode(Node):
         where = parameter(self, "calibration", "", "The calibration file, or a bag with /tf_static")
         model = parameter(self, "hand_model", "", "A MediaPipe .task file, instead of the usual one")
         calibration = _calibration(Path(where) if where else default_path())
-        self._direct, self._feed = choice.topics() is None, open_feed(self, choice)
+        self._feed = open_feed(self, choice)
         self._pipeline = Pipeline(self._task, calibration, Path(model) if model else None, guard=True)
         self._tracks, self._status = topics.TRACKS.publisher(self), topics.CAMERA_STATUS.publisher(self)
         self._out = VideoOut(self, self._task, calibration.base_from_camera)
@@ -49,7 +47,7 @@ class PerceptionNode(Node):
         self._ending = threading.Event()
         self._worker = threading.Thread(target=self._work, name="perception", daemon=True)
         self._worker.start()
-        self.create_timer(1.0, self._check_worker)
+        every(self, 1.0, self._check_worker)
 
     def destroy_node(self) -> None:
         self._ending.set()
@@ -60,18 +58,15 @@ class PerceptionNode(Node):
 
     def _work(self) -> None:
         """Always on the newest shot: those that arrive meanwhile are dropped, never queued."""
-        lasting, last_shot = Lasting(), time.monotonic()
+        lasting = Lasting()
         while not self._ending.is_set():
             try:
                 view = self._pipeline.see(self._feed.take())
             except IlbertError as error:
                 self._say(f"The camera is not working: {error}.")
-                if self._direct and time.monotonic() - last_shot > GIVE_UP:
-                    return
                 self._ending.wait(RETRY)
                 continue
             self._tracks.publish(tracks_message(view.frame))
-            last_shot = time.monotonic()
             self._say(" ".join(lasting.among(remarks(view, self._task))))
             self._out.offer(view)
 

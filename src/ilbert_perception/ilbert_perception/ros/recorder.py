@@ -12,7 +12,7 @@ from std_msgs.msg import Bool, String
 
 from ilbert_core.errors import BadInput
 from ilbert_core.ros import topics
-from ilbert_core.ros.process import parameter, spin
+from ilbert_core.ros.process import every, parameter, spin
 from ilbert_core.run import Phase
 from ilbert_core.tracks import MAX_DURATION
 from ilbert_perception.bags import video
@@ -46,7 +46,7 @@ class RecorderNode(Node):
         topics.VIDEO.publisher(self).publish(Bool(data=self._video))
         for topic in (*STREAMS, *LATCHED, topics.VISIT, topics.TEACHING, *([POSE] if self._video else [])):
             self._inbox.open(topic, DEPTH)
-        self.create_timer(PERIOD, self._catch_up)
+        every(self, PERIOD, self._catch_up)
 
     def destroy_node(self) -> None:
         self._catch_up()

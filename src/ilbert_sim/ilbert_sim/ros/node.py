@@ -11,7 +11,7 @@ from ilbert_core.arm import ArmState
 from ilbert_core.ros import topics
 from ilbert_core.ros.convert import tracks_message
 from ilbert_core.ros.geometry import point_of, pose_of
-from ilbert_core.ros.process import parameter, spin, wall_time
+from ilbert_core.ros.process import every, parameter, spin, wall_time
 from ilbert_core.scene import Scene, read_scene
 from ilbert_core.task import read_task
 from ilbert_core.tracks import Frame
@@ -48,8 +48,8 @@ class CellNode(Node):
         topics.SIM_HAND.subscribe(self, self._on_hand)
         topics.SIM_REFLEX.subscribe(self, self._on_reflex)
         self.create_service(Trigger, topics.SIM_RESET, self._on_reset)
-        self.create_timer(PERIOD, link.step)
-        self.create_timer(FRAME_PERIOD, self._show)
+        every(self, PERIOD, link.step)
+        every(self, FRAME_PERIOD, self._show)
 
     def destroy_node(self) -> None:
         self._cell.arm.close()

@@ -17,6 +17,7 @@ from std_srvs.srv import Trigger
 
 from ilbert_core.errors import BadInput
 from ilbert_core.ros import topics
+from ilbert_core.ros.process import every
 from ilbert_msgs import srv
 from ilbert_web.ros.values import message_of, values_of
 from ilbert_web.rosbridge import Values
@@ -65,7 +66,7 @@ class RosBus:
             name: node.create_client(kind, name) for name, kind in services.items()
         }
         self._last_beat = -GRACE
-        node.create_timer(BEAT, self._beat)
+        every(node, BEAT, self._beat)
 
     def watch(self, topic: str, changed: Callable[[], None]) -> Callable[[], None]:
         channel = _ours(topic, self._channels, "read")

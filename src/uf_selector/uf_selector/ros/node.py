@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import time
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
@@ -35,9 +36,8 @@ class SelectorNode(Node):
         self.create_subscription(msg.Variables, "selector/variables", self._decide, STREAM)
 
     def _decide(self, variables: msg.Variables) -> None:
-        now = self.get_clock().now().nanoseconds * 1e-9
-        # A replayed bag that loops sets the clock back.
-        elapsed = 0.0 if self._last is None else max(now - self._last, 0.0)
+        now = time.monotonic()
+        elapsed = 0.0 if self._last is None else now - self._last
         try:
             decision = self._selection.step(_readings(variables), elapsed)
         except SelectorError as error:
