@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from ilbert_bringup.safety_verdict import Expected, judge, mishap
+from ilbert_bringup.measures.safety import Expected, judge, mishap
 from ilbert_core.arm import ArmState, Fault, Progress
 from ilbert_core.geometry import Pose
 from ilbert_franka.settings import ArmSettings

@@ -19,7 +19,7 @@ from ilbert_bringup.stack import ADDRESS, Stack
 from ilbert_core.errors import BadInput
 from ilbert_core.ros import topics
 from ilbert_core.ros.geometry import point_of, pose_message
-from ilbert_core.scene import Scene
+from ilbert_core.scene import write_scene
 from ilbert_core.store import SkillFolder
 from ilbert_franka.guard import STOPPED
 from ilbert_msgs.msg import TrackedObject
@@ -45,8 +45,7 @@ def test_demo_does_the_job_and_leaves_a_skill_and_pictures(tmp_path):
 
 
 def test_a_question_a_stop_and_a_restart_of_the_arm(tmp_path):
-    scene = tmp_path / "scene.yaml"
-    scene.write_text(Scene.of(JOB.scene(0, lid_on=True)).model_dump_json())
+    scene = write_scene(JOB.scene(0, lid_on=True), tmp_path / "scene.yaml")
     stack = Stack("sim", {"skills": tmp_path / "skills", "scene": scene}, {"arm": ARM}, without=["web"])
     with stack, Client(stack.watch) as client:
 

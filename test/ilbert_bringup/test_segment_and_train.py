@@ -80,7 +80,7 @@ def test_corrections_made_on_the_tablet_retrain_the_stacks_classifier(ilbert, tm
 
     def do(command, **fields):
         outcome = tutor.request(Request(command, **fields))
-        assert (tutor.work() if tutor.job else outcome).ok
+        assert (tutor.work() if tutor.chore else outcome).ok
 
     do("create", text="Tidy up")
     for index, tracks in enumerate(TAKES):

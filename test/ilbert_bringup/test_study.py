@@ -9,12 +9,13 @@ from functools import cache, partial
 import pytest
 
 from ilbert_bringup.bench import study
+from ilbert_bringup.measures.study.ablations import ABLATIONS
+from ilbert_bringup.measures.study.figures import summary, troubles
+from ilbert_bringup.measures.study.person import Person
+from ilbert_bringup.measures.study.trial import Protocol, Run, Trial, visit
+from ilbert_bringup.options import MethodName
 from ilbert_bringup.paper_classifier import examples_of, rebuild
 from ilbert_bringup.simulate import simulate
-from ilbert_bringup.study.ablations import ABLATIONS
-from ilbert_bringup.study.figures import summary, troubles
-from ilbert_bringup.study.person import Person
-from ilbert_bringup.study.trial import Protocol, Run, Trial, visit
 from ilbert_core.actions import Action, Verb
 from ilbert_core.errors import BadInput
 from ilbert_core.features import Feature
@@ -158,7 +159,7 @@ def test_the_command_gives_both_methods_figures_and_the_classifiers():
     ("options", "cause"),
     [
         ({"task": "stackng"}, "did you mean 'stacking'"),
-        ({"task": "sorting", "method": study.Method.PAPER}, "has no 'trash'"),
+        ({"task": "sorting", "method": MethodName.PAPER}, "has no 'trash'"),
         ({"task": "stacking", "extend": True}, "need a task with a lid"),
     ],
 )

@@ -3,9 +3,9 @@ import math
 import mujoco
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
 
 from ilbert_core.geometry import Pose
+from ilbert_core.transforms import pose_of, transform_of, turn
 from ilbert_franka import kinematics
 from ilbert_franka.planar import reaches
 from ilbert_franka.robots import FR3, PANDA, READY
@@ -20,7 +20,7 @@ POSTURES = RANDOM.uniform(PANDA.lower, PANDA.upper, (20, 7))
 def test_the_published_poses():
     # With every joint at zero, the flange is at (0.088, 0, 0.926) and faces down.
     assert kinematics.gripper_frame([0] * 7)[:3, 3] == pytest.approx((0.088, 0.0, 0.926 - 0.1034))
-    parked = kinematics.pose_of(kinematics.gripper_frame(READY))
+    parked = pose_of(kinematics.gripper_frame(READY))
     assert parked.position == pytest.approx(PARKED.position, abs=1e-4)
     assert parked.orientation == pytest.approx(PARKED.orientation)
 
@@ -37,23 +37,13 @@ def test_the_simulated_robot_has_the_same_kinematics_and_limits(trash):
     assert model.jnt_range[:7].T.tolist() == [list(PANDA.lower), list(PANDA.upper)]
 
 
-def test_poses_and_frames_agree_with_scipy():
-    for quaternion in [*RANDOM.normal(size=(50, 4)), *np.eye(4)]:
-        rotation = Rotation.from_quat(quaternion)
-        frame = kinematics.frame_of(Pose((1.0, 2.0, 3.0), tuple(rotation.as_quat())))
-        assert frame[:3, :3] == pytest.approx(rotation.as_matrix())
-        assert Rotation.from_quat(kinematics.pose_of(frame).orientation).as_matrix() == pytest.approx(
-            frame[:3, :3]
-        )
-
-
 @pytest.mark.parametrize("robot", [PANDA, FR3], ids=lambda robot: robot.name)
 @pytest.mark.parametrize("swivel", [0.0, 0.5, -1.0])
 def test_solutions_hit_the_target_within_the_limits(robot, swivel):
     spots = [
         Pose.upright((0.5 * math.cos(a), 0.5 * math.sin(a), 0.3), a + 0.4) for a in np.linspace(-1, 1, 9)
     ]
-    targets = np.array([kinematics.frame_of(spot) @ kinematics.turn(1, 0.3) for spot in spots])
+    targets = np.array([transform_of(spot) @ turn(1, 0.3) for spot in spots])
     postures, solved = kinematics.solve(
         robot, targets, np.array([kinematics.guess(t, swivel) for t in targets])
     )
@@ -64,6 +54,6 @@ def test_solutions_hit_the_target_within_the_limits(robot, swivel):
 
 @pytest.mark.parametrize(("position", "reachable"), [((0.8, 0, 0.1), True), ((0.82, 0, 0.1), False)])
 def test_the_solver_and_the_triangle_agree_on_the_limit_of_reach(position, reachable):
-    target = kinematics.frame_of(Pose(position))
+    target = transform_of(Pose(position))
     assert kinematics.solve(PANDA, target[None], kinematics.guess(target)[None])[1][0] == reachable
     assert reaches(position, 0.0) == reachable

@@ -77,7 +77,7 @@ class Scene:
         lens, eye = self.lens, self.camera[:3, 3]
         directions = rays(lens) @ self.camera[:3, :3].T
         depth = np.where(directions[..., 2] < -0.05, -eye[2] / directions[..., 2], 9.0)
-        gray = np.full(depth.shape, 175.0)
+        grey = np.full(depth.shape, 175.0)
         for pose, half, shade in self.boxes:
             part = self._bounds(pose, half)
             start, way = (eye - pose[:3, 3]) @ pose[:3, :3], directions[part] @ pose[:3, :3] + 1e-12
@@ -86,12 +86,12 @@ class Scene:
             hit = (distance < leave.min(axis=2)) & (distance < depth[part])
             if np.ndim(shade):
                 at = ((start + distance[..., None] * way)[hit, :2] / half[:2] * (1, -1) + 1) / 2 * len(shade)
-                gray[part][hit] = shade[tuple(np.clip(at, 0, len(shade) - 1).astype(int).T[::-1])]
+                grey[part][hit] = shade[tuple(np.clip(at, 0, len(shade) - 1).astype(int).T[::-1])]
             else:
-                gray[part][hit] = shade + 15 * enter.argmax(axis=2)[hit]
+                grey[part][hit] = shade + 15 * enter.argmax(axis=2)[hit]
             depth[part][hit] = distance[hit]
         noise = np.random.default_rng(round(time * 1000) % 2**32).normal(0, 0.002, depth.shape)
-        colour = cv2.GaussianBlur(gray, (0, 0), 0.6)[..., None] * (0.9, 1.0, 1.05)
+        colour = cv2.GaussianBlur(grey, (0, 0), 0.6)[..., None] * (0.9, 1.0, 1.05)
         return Shot(
             time, colour.astype(np.uint8), np.where(depth < 9, depth + noise, 0).astype(np.float32), lens
         )

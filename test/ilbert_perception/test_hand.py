@@ -8,7 +8,7 @@ import pytest
 from mediapipe.tasks.python.core import mediapipe_c_bindings
 
 from ilbert_core.errors import BadInput, IlbertError
-from ilbert_perception.hand.landmarks import HandFinder
+from ilbert_perception.hand.finder import HandFinder
 from ilbert_perception.hand.lift import UNDER_SKIN, lift
 from ilbert_perception.shot import Lens, Shot
 from ilbert_perception.sources.video_file import colour_video

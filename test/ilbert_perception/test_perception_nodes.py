@@ -18,7 +18,7 @@ from ilbert_bringup.stack import Stack
 from ilbert_core.ros import topics
 from ilbert_core.ros.convert import frame_of
 from ilbert_core.ros.geometry import header
-from ilbert_core.scene import Scene as StartScene
+from ilbert_core.scene import write_scene
 from ilbert_core.store import Change, SkillFolder
 from ilbert_learning.learn import Take, learn
 from ilbert_perception.bags.reader import Bag
@@ -100,8 +100,8 @@ def test_live_images_become_tracks_a_preview_and_a_take_with_video(tmp_path, tab
 
 def test_a_recorded_run_replays_as_it_went_and_another_skill_differs(tmp_path, ilbert):
     job = Job.shipped("trash")
-    (tmp_path / "scene.yaml").write_text(StartScene.of(job.scene(0, lid_on=True)).model_dump_json())
-    launch = {"skills": tmp_path / "skills", "bags": tmp_path / "bags", "scene": tmp_path / "scene.yaml"}
+    scene = write_scene(job.scene(0, lid_on=True), tmp_path / "scene.yaml")
+    launch = {"skills": tmp_path / "skills", "bags": tmp_path / "bags", "scene": scene}
     with Stack("sim", launch, {"arm": ARM}, without=["web"]) as stack, Client(stack.watch) as client:
         assert not client.latest(topics.VIDEO).data
         teach(client, "lid", [each.tracks for each in Teacher(0).teach(job, lid_on=True)])

@@ -11,7 +11,8 @@ from matplotlib.backends.backend_pdf import PdfPages
 
 from ilbert_core.errors import BadInput
 from ilbert_perception.calibration import read_calibration
-from ilbert_perception.hand_eye import Sample, fit_camera, fit_table
+from ilbert_perception.hand_eye import Sample, fit_camera
+from ilbert_perception.table import fit_table
 from ilbert_sim.camera.rgbd import Optics
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "calibration_v1.yaml"
@@ -93,13 +94,13 @@ def test_the_sheet_has_every_marker_at_its_true_size(ilbert, task_file, tmp_path
     for page in pages:
         page.set_dpi(127)  # five pixels to a millimetre
         picture, (width, height) = FigureCanvasAgg(page).print_to_buffer()
-        gray = np.frombuffer(picture, np.uint8).reshape(height, width, 4)[..., 0].copy()
+        grey = np.frombuffer(picture, np.uint8).reshape(height, width, 4)[..., 0].copy()
         for family in (cv2.aruco.DICT_4X4_50, cv2.aruco.DICT_5X5_1000):
             settings = cv2.aruco.DetectorParameters()
             settings.minMarkerDistanceRate = 0.05
             quads, ids, _ = cv2.aruco.ArucoDetector(
                 cv2.aruco.getPredefinedDictionary(family), settings
-            ).detectMarkers(gray)
+            ).detectMarkers(grey)
             for quad, number in zip(quads, () if ids is None else ids.ravel(), strict=True):
                 widths[number] = (quad[0, 1, 0] - quad[0, 0, 0] + 1) / 5
     assert widths == pytest.approx({1: 32, 2: 40, 3: 40, 998: 70, 999: 70}, abs=0.4)

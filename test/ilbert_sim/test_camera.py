@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from ilbert_core.scene import Scene
+from ilbert_core.transforms import apply
 from ilbert_perception.calibration import Calibration
 from ilbert_perception.pipeline import Pipeline
-from ilbert_perception.transforms import apply
 from ilbert_sim.camera.dressing import Dressing
 from ilbert_sim.camera.film import filmed, waved
 from ilbert_sim.camera.rgbd import Camera, Optics

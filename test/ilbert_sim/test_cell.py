@@ -9,7 +9,8 @@ from ilbert_core.resources import shipped
 from ilbert_core.scene import Event, Placement, Scene
 from ilbert_core.task import read_task
 from ilbert_core.tracks import Hand
-from ilbert_franka.kinematics import frame_of, guess
+from ilbert_core.transforms import transform_of
+from ilbert_franka.kinematics import guess
 from ilbert_franka.robots import READY
 from ilbert_sim.animation import Animation
 from ilbert_sim.cell import Cell
@@ -105,7 +106,7 @@ def test_the_parked_arm_hides_nothing(name):
 
 
 def test_markers_are_hidden_by_the_gripper_a_hand_a_container_and_a_thing_on_top():
-    grasping = guess(frame_of(APART["trash"].shifted(z=0.035)))
+    grasping = guess(transform_of(APART["trash"].shifted(z=0.035)))
     assert visible(APART, grasping) == {"trashcan", "lid"}
     hand = Hand((0.6, 0.2, 0.2), (0.5, 0.17, 0.12), (0.5, 0.23, 0.12))
     assert visible(APART, hand=hand) == {"trashcan", "lid"}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ilbert_bringup.selector_trials import trial
+from ilbert_bringup.measures.selector import trial
 from ilbert_core.behaviours import NEAR_SCALE, UNSEEN_SCALE, CellVariables
 from ilbert_core.resources import shipped
 from ilbert_franka.settings import ArmSettings

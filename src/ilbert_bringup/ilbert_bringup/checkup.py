@@ -3,13 +3,19 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
+from ilbert_bringup.rig import lab_robot
+from ilbert_core.errors import IlbertError
 from ilbert_core.task import Task
 from ilbert_perception.alignment import unaligned
-from ilbert_perception.calibration import Calibration
+from ilbert_perception.calibration import Calibration, read_calibration
+from ilbert_perception.hand.landmarks import Landmarker
+from ilbert_perception.hand_model import hand_model
 from ilbert_perception.pipeline import Pipeline
 from ilbert_perception.remarks import Lasting, remarks
 from ilbert_perception.sources.live import Feed
@@ -82,3 +88,61 @@ def _markers(task: Task, seen: Counter[int], said: list[str]) -> Finding:
         f"not seen steadily: {', '.join(missing)}. Put each on the table with its marker towards the camera; "
         "if it is there, bring the camera nearer, avoid glare, or print it larger with `ilbert markers`",
     )
+
+
+def check_hand_model() -> Finding:
+
+    try:
+        Landmarker().close()
+    except (IlbertError, OSError) as error:
+        mend = (
+            "Run `python -m ilbert_perception.hand_model` with a network, or set ILBERT_HAND_MODEL to a file"
+        )
+        return Finding("hand model", False, f"{error}. {mend}")
+    return Finding("hand model", True, str(hand_model()))
+
+
+def check_calibration(path: Path) -> tuple[Finding, Calibration | None]:
+
+    try:
+        calibration = read_calibration(path)
+    except IlbertError as error:
+        return Finding("calibration", False, str(error)), None
+    residual = (
+        "" if calibration.residual is None else f", with a residual of {calibration.residual * 1000:.1f} mm"
+    )
+    return Finding("calibration", True, f"{path}{residual}"), calibration
+
+
+def check_camera(
+    opened: AbstractContextManager[Feed], task: Task, calibration: Calibration | None, can_track: bool
+) -> Iterator[Finding]:
+
+    try:
+        with opened as feed:
+            found = [check_pictures(feed), check_rate(feed)]
+            found += check_view(feed, task, calibration) if can_track else ()
+    except ModuleNotFoundError as error:
+        found = [
+            Finding("camera", False, f"{error.name} is missing. Source ROS 2, or install ilbert[laptop]")
+        ]
+    except IlbertError as error:
+        found = [Finding("camera", False, str(error))]
+    yield from found
+    for check in ("rate", "markers"):
+        if all(finding.check != check for finding in found):
+            yield Finding(check, False, "not checked. Mend what is above first")
+
+
+def check_robot(address: str) -> Finding:
+
+    if not address:
+        return Finding("robot", False, "not checked. Name it with --robot ADDRESS")
+    try:
+        with lab_robot(address) as read:
+            _, fault = read()
+    except ModuleNotFoundError:
+        fault = "franky is missing. Install ilbert[franka], or for a Panda the wheel that the lab page names"
+    except IlbertError as error:
+        fault = str(error)
+    return Finding("robot", not fault, fault or f"ready at {address}")

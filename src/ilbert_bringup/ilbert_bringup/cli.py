@@ -42,9 +42,8 @@ def build() -> typer.Typer:
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="backslashreplace"
-        )  # users' names may be beyond the terminal's alphabet
+        # Users' names may be beyond the terminal's alphabet.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build()(prog_name="ilbert")
     except BadInput as error:

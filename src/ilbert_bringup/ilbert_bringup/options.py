@@ -1,5 +1,6 @@
 """Arguments that several commands take."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -14,3 +15,17 @@ ClassifierFile = Annotated[
     Path | None,
     typer.Option("--classifier", help="A classifier from `ilbert train`, instead of the shipped one."),
 ]
+Robot = Annotated[str, typer.Option(metavar="ADDRESS", help="The robot's control box. It is never moved.")]
+CameraName = Annotated[
+    str, typer.Option(help="kinect (directly), azure_kinect, realsense, orbbec or topics.")
+]
+Topic = Annotated[str, typer.Option(help="Instead of the driver's usual one.")]
+Sim = Annotated[bool, typer.Option("--sim", help="Try it on the simulated cell.")]
+SkillsFolder = Annotated[
+    Path | None, typer.Option("--skills", help="The stack's skills folder; by default ~/ilbert/skills.")
+]
+
+
+class MethodName(StrEnum):
+    OURS = "ours"
+    PAPER = "paper"

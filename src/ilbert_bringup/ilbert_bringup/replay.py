@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from ilbert_core.run import Phase
+from ilbert_core.run import UNDER_WAY, Phase
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Decisions:
 
     def note(self, time: float, phase: str, actions: Sequence[str], question: tuple[str, str] | None) -> None:
         """`question` is its id and its text."""
-        under_way = phase in (Phase.RUNNING, Phase.NEEDS_HELP, Phase.WAITING)
+        under_way = phase in UNDER_WAY
         if self._actions is None and not under_way:
             return
         new = list(actions[len(self._actions or ()) :])

@@ -3,9 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from ilbert_core.errors import IlbertError
 
@@ -16,13 +14,6 @@ if TYPE_CHECKING:
 CONNECT = 6.0  # s; longer than libfranka takes to give up
 FIRST_SHOT = 8.0  # s for ROS to discover the driver
 NOT_YET = "connecting"
-
-Robot = Annotated[str, typer.Option(metavar="ADDRESS", help="The robot's control box. It is never moved.")]
-CameraName = Annotated[
-    str, typer.Option(help="kinect (directly), azure_kinect, realsense, orbbec or topics.")
-]
-Topic = Annotated[str, typer.Option(help="Instead of the driver's usual one.")]
-Sim = Annotated[bool, typer.Option("--sim", help="Try it on the simulated cell.")]
 
 
 @contextmanager

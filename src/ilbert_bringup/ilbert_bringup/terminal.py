@@ -9,8 +9,8 @@ from ilbert_bringup.teaching import extend_folder
 from ilbert_core.errors import BadInput
 from ilbert_core.questions import Answer, Option, Question, Reply
 from ilbert_core.skill import Skill
-from ilbert_core.store import Change, SkillFolder
-from ilbert_learning.repair import repair
+from ilbert_core.store import SkillFolder
+from ilbert_learning.library.lessons import mend
 
 
 def ask(question: Question, folder: SkillFolder) -> tuple[Answer, Skill] | None:
@@ -40,14 +40,9 @@ def _apply(question: Question, option: Option, folder: SkillFolder) -> Skill:
         except ValueError as error:
             raise BadInput(f"Those are not file names: {error}") from error
         return extend_folder(folder, paths, question=question.text)
-    with folder.locked():
-        skill = folder.read()
-        if option.answer.reply in (Reply.YES, Reply.OTHER):
-            skill = repair(skill, question, option.answer)
-            folder.commit(
-                skill, Change("Repaired after a question", question.text, option.label, question.id)
-            )
-        return skill
+    if option.answer.reply in (Reply.YES, Reply.OTHER):
+        mend(folder, question, option)
+    return folder.read()
 
 
 def _line(prompt: str) -> str:

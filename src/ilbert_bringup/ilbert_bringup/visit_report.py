@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ilbert_core.atomic import staged, write_text
-from ilbert_core.tracks_csv import FORMULA
+from ilbert_core.tracks_csv import as_text
 from ilbert_learning.library.outcomes import Outcomes, QuestionRow, Row, RunRow, by_method
 
 COLOURS = {"ours": "#0b655e", "paper": "#d36d22"}
@@ -47,8 +47,8 @@ def _csv(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, str) and value.startswith(FORMULA):
-        return f"'{value}"
+    if isinstance(value, str):
+        return as_text(value)
     return int(value) if isinstance(value, bool) else value
 
 

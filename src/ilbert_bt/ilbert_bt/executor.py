@@ -8,9 +8,9 @@ from ilbert_bt.asking import ask
 from ilbert_bt.commands import Commands
 from ilbert_bt.errands import PARK, Errand, Errands
 from ilbert_bt.failure import Failure
-from ilbert_bt.job import Job
 from ilbert_bt.ticker import Ticker
 from ilbert_bt.variables import cell_variables
+from ilbert_bt.work import Work
 from ilbert_core.actions import Action, Verb
 from ilbert_core.arm import Arm, ArmState, Motion
 from ilbert_core.behaviours import Behaviour, CellVariables
@@ -18,7 +18,7 @@ from ilbert_core.errors import BadInput
 from ilbert_core.geometry import Pose
 from ilbert_core.places import put_down_pose
 from ilbert_core.questions import Answer, Question, Reply
-from ilbert_core.run import Phase, RunState
+from ilbert_core.run import UNDER_WAY, Phase, RunState
 from ilbert_core.skill import Skill
 from ilbert_core.task import Task
 from ilbert_core.tracks import Frame
@@ -29,7 +29,6 @@ from ilbert_core.world_state import WorldState
 FIRST_LOOK = 0.6  # s of frames before the first decision, so that every object in view is believed
 COUNTDOWN = 3.0  # s between an answer and moving on
 HAND_CLEAR = 0.6  # m from the gripper that a hand must be for the countdown to run
-UNDER_WAY = (Phase.RUNNING, Phase.NEEDS_HELP, Phase.WAITING)
 PAUSES = {
     Behaviour.LOOK: "Moving aside to see everything again",
     Behaviour.YIELD: "Backing off, because somebody is near",
@@ -46,7 +45,7 @@ class Executor:
         self._model = WorldModel(task)
         self._commands = Commands(arm)
         self._errands = Errands(self._commands)
-        self._job: Job | None = None
+        self._work: Work | None = None
         self._phase = Phase.IDLE
         self._remark = ""
         self._question: Question | None = None
@@ -56,7 +55,7 @@ class Executor:
 
     @property
     def skill(self) -> Skill | None:
-        return self._job.ticker.skill if self._job else None
+        return self._work.ticker.skill if self._work else None
 
     def observe(self, frame: Frame) -> None:
         self._model.observe(frame)
@@ -68,12 +67,12 @@ class Executor:
         """Pick a skill, or swap in a repaired one while a run is under way."""
         if skill.task != self._model.task:
             self.forget(skill.task)
-        if self._job:
-            self._job.suspend()
-            self._earlier += self._job.ticker.performer.started
-        self._job = Job(Ticker(skill, self._commands, self._tree), self._errands)
+        if self._work:
+            self._work.suspend()
+            self._earlier += self._work.ticker.performer.started
+        self._work = Work(Ticker(skill, self._commands, self._tree), self._errands)
         if self._tree:
-            self._tree.root = self._job.ticker.root
+            self._tree.root = self._work.ticker.root
 
     def forget(self, task: Task | None = None) -> None:
         """End any run and drop all beliefs, as when the clock has jumped."""
@@ -81,7 +80,7 @@ class Executor:
         self._model, self.world = WorldModel(task or self._model.task), None
 
     def start(self, now: float) -> None:
-        if self._job is None:
+        if self._work is None:
             raise BadInput("Pick a skill first")
         if self._phase in UNDER_WAY:
             raise BadInput("A run is already under way. End it first")
@@ -89,16 +88,16 @@ class Executor:
         if self._model.arm and self._model.arm.holding and not (self.world and self.world.held):
             raise BadInput("I do not know what I am holding. Take hold of it and press Open gripper")
         self._errands.begin(None)
-        self._model.start_afresh(self._job.ticker.skill.optional)
-        self._job.reset()
-        self._job.ticker.performer.started.clear()
+        self._model.start_afresh(self._work.ticker.skill.optional)
+        self._work.reset()
+        self._work.ticker.performer.started.clear()
         self._earlier.clear()
         self._phase, self._remark, self._behaviour = Phase.RUNNING, "", Behaviour.WORK
 
     def end(self, failure: str = "") -> None:
         """Stop the arm and end the run: as failed, if there is a reason."""
-        if self._job:
-            self._job.suspend()
+        if self._work:
+            self._work.suspend()
         self._errands.begin(None)
         self._phase, self._remark, self._question = Phase.FAILED if failure else Phase.IDLE, failure, None
 
@@ -123,7 +122,7 @@ class Executor:
     def answer(self, question_id: str, answer: Answer) -> bool:
         """Close the open question. An answer that changes the skill comes after `load` of the new one."""
         question = self._question
-        if question is None or question.id != question_id or self._job is None:
+        if question is None or question.id != question_id or self._work is None:
             return False
         if answer.reply is Reply.QUIT:
             self.end()
@@ -131,8 +130,8 @@ class Executor:
         if answer.reply is Reply.ABSENT:
             self._model.absent.add(question.objects[0])
         elif answer.reply is Reply.INSIDE and answer.action:
-            self._model.vouch(answer.action, question.world, self._job.ticker.skill.places)
-        self._job.reset()
+            self._model.vouch(answer.action, question.world, self._work.ticker.skill.places)
+        self._work.reset()
         self._phase, self._question, self._clear_since = Phase.WAITING, None, None
         return True
 
@@ -152,12 +151,12 @@ class Executor:
             self._errands.advance(world, arm)
             if self._phase is Phase.WAITING:
                 self._count_down(world, arm)
-        elif self._job and self._model.watched >= FIRST_LOOK:
-            self._run(self._job, world, arm)
+        elif self._work and self._model.watched >= FIRST_LOOK:
+            self._run(self._work, world, arm)
 
     @property
     def state(self) -> RunState:
-        performer = self._job.ticker.performer if self._job else None
+        performer = self._work.ticker.performer if self._work else None
         step = performer.step if performer else None
         countdown = None
         if self._phase is Phase.WAITING and self.world and self._clear_since is not None:
@@ -204,25 +203,25 @@ class Executor:
             self._model.lose_doubted()
             self._phase, self._behaviour = Phase.RUNNING, Behaviour.WORK
 
-    def _run(self, job: Job, world: WorldState, arm: ArmState) -> None:
-        step = job.ticker.performer.step
+    def _run(self, work: Work, world: WorldState, arm: ArmState) -> None:
+        step = work.ticker.performer.step
         # Only a person is reason enough to break off while the fingers open or close.
         busy = step and step.action.verb in (Verb.GRASP, Verb.RELEASE) and self._wanted is not Behaviour.YIELD
         if self._wanted is not self._behaviour and not busy:
-            self._switch(job, world)
+            self._switch(work, world)
         if self._behaviour is not Behaviour.WORK:
             self._errands.advance(world, arm)
             return
-        outcome = job.advance(self._model, world, arm)
+        outcome = work.advance(self._model, world, arm)
         if isinstance(outcome, Failure):
-            job.suspend()
-            self._phase, self._question = Phase.NEEDS_HELP, ask(outcome, job.ticker.skill, world)
+            work.suspend()
+            self._phase, self._question = Phase.NEEDS_HELP, ask(outcome, work.ticker.skill, world)
         elif outcome:
             self._phase = Phase.DONE
 
-    def _switch(self, job: Job, world: WorldState) -> None:
+    def _switch(self, work: Work, world: WorldState) -> None:
         self._behaviour = self._wanted
-        job.suspend()
+        work.suspend()
         if self._behaviour is Behaviour.LOOK:
             self._errands.begin(world.held, PARK)
         elif self._behaviour is Behaviour.YIELD and world.hand:

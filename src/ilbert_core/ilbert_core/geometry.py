@@ -8,6 +8,8 @@ Point = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]  # x, y, z, w
 
 UPRIGHT: Quaternion = (0.0, 0.0, 0.0, 1.0)
+GRAVITY = 9.81  # m/s^2
+TOPPLED = 0.35  # rad of tilt; a standing object's measured tilt is noise, and less than this
 MAX_COORDINATE = 5.0  # m; the arm reaches 0.855, so anything larger was written in another unit
 
 

@@ -89,6 +89,19 @@ def support_of(name: str, objects: Mapping[str, Pose], task: Task) -> str | None
     return min((other for other in shares if shares[other] < 1), key=shares.__getitem__, default=None)
 
 
+def base_of(name: str, objects: Mapping[str, Pose], task: Task) -> str | None:
+    """What the object would ride along with."""
+    return container_of(name, objects, task) or support_of(name, objects, task)
+
+
+def riders(name: str, objects: Mapping[str, Pose], task: Task) -> list[str]:
+    """The object, and then whatever is in or on it and so moves with it, from the bottom up."""
+    found, bases = [name], {each: base_of(each, objects, task) for each in objects}
+    for base in found:
+        found += [each for each in objects if bases[each] == base and each not in found]
+    return found
+
+
 def ground(task: Task, pose: Pose) -> float:
     """The height of the table, or of the highest fixture, under a pose."""
     x, y, z = pose.position

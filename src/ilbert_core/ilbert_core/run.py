@@ -17,6 +17,9 @@ class Phase(StrEnum):
     FAILED = "failed"
 
 
+UNDER_WAY = (Phase.RUNNING, Phase.NEEDS_HELP, Phase.WAITING)
+
+
 @dataclass(frozen=True)
 class RunState:
     phase: Phase = Phase.IDLE

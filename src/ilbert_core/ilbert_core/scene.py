@@ -4,9 +4,11 @@ import math
 from pathlib import Path
 from typing import Any
 
+import yaml
 from pydantic import Field, model_validator
 
 from ilbert_core.actions import parse_label
+from ilbert_core.atomic import write_text
 from ilbert_core.errors import BadInput, choices
 from ilbert_core.geometry import Pose
 from ilbert_core.task import Position, Task
@@ -80,6 +82,12 @@ def read_scene(path: Path, task: Task) -> Scene:
         objects[name] = placement
     events = [_event(event, task, f"{path}: events.{index}") for index, event in enumerate(scene.events)]
     return Scene(objects=objects, events=tuple(events))
+
+
+def write_scene(poses: dict[str, Pose], path: Path) -> Path:
+    document = Scene.of(poses).model_dump(mode="json", exclude_defaults=True)
+    write_text(path, yaml.safe_dump(document, default_flow_style=None))
+    return path
 
 
 def _event(event: Event, task: Task, where: str) -> Event:

@@ -31,9 +31,8 @@ class Frame:
     time: float
     hand: Hand | None = None
     objects: Mapping[str, Pose] = field(default_factory=dict)
-    intruders: tuple[
-        Point, ...
-    ] = ()  # what the depth image shows besides objects and fixtures, the robot too
+    # What the depth image shows besides objects and fixtures, the robot too.
+    intruders: tuple[Point, ...] = ()
     trouble: str = ""  # in plain words, why the camera cannot be trusted
 
 

@@ -57,14 +57,15 @@ def write_tracks(tracks: Tracks, path: Path) -> None:
     table = np.column_stack([tracks.time, *tracks.points.values(), *tracks.orientations.values()])
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([_as_text(key) for key in header] + (["action"] if tracks.labels else []))
+    writer.writerow([as_text(key) for key in header] + (["action"] if tracks.labels else []))
     for row, values in enumerate(table.tolist()):
         cells = ["" if math.isnan(value) else repr(round(value, 6)) for value in values]
-        writer.writerow(cells + ([_as_text(tracks.labels[row])] if tracks.labels else []))
+        writer.writerow(cells + ([as_text(tracks.labels[row])] if tracks.labels else []))
     write_text(path, text.getvalue())
 
 
-def _as_text(cell: str) -> str:
+def as_text(cell: str) -> str:
+    """A cell that no spreadsheet takes for a formula."""
     return f"'{cell}" if cell.startswith((*FORMULA, "'")) else cell
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from ilbert_core.geometry import Point
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import shift
 from ilbert_franka.body import ARM, hand_boxes
-from ilbert_franka.kinematics import GRIPPER, frames, shift
+from ilbert_franka.kinematics import GRIPPER, frames
 from ilbert_franka.solids import Solids
 
 ITSELF = "the robot's own arm"

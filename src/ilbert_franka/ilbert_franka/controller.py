@@ -7,12 +7,13 @@ from ilbert_core.arm import ArmGoal, ArmState, Fault, Motion, Progress
 from ilbert_core.geometry import MAX_COORDINATE, Pose
 from ilbert_core.task import Task
 from ilbert_core.tracks import Array, Frame
+from ilbert_core.transforms import pose_of
 from ilbert_franka.body import OUTLINE
 from ilbert_franka.driver import Driver
 from ilbert_franka.guard import STOPPED, Guard
-from ilbert_franka.kinematics import GRIPPER, frames, pose_of
+from ilbert_franka.kinematics import GRIPPER, frames
 from ilbert_franka.motions import Motions, Steps
-from ilbert_franka.planner import Failure
+from ilbert_franka.planner import GoalFailed
 from ilbert_franka.rests import is_parked
 from ilbert_franka.settings import ArmSettings
 from ilbert_franka.solids import Solids, things
@@ -125,7 +126,7 @@ class ArmController:
             next(self._steps)
         except StopIteration:
             self._steps, self._outcome = None, (Progress.SUCCEEDED, None, "")
-        except Failure as failure:
+        except GoalFailed as failure:
             self._end(Progress.FAILED, failure.fault, str(failure))
 
     def _hold(self) -> None:

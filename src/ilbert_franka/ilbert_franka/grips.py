@@ -9,9 +9,9 @@ from ilbert_core.arm import MAX_GAP
 from ilbert_core.geometry import Pose
 from ilbert_core.task import Shape
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import shift, transform_of, turn
 from ilbert_franka.body import FINGER, FINGERTIP
 from ilbert_franka.clearance import Load
-from ilbert_franka.kinematics import frame_of, shift, turn
 from ilbert_franka.planar import MAX_TILT
 from ilbert_franka.sketch import DROP_TILT
 
@@ -52,7 +52,7 @@ def takes(shape: Shape, pose: Pose, plain: bool) -> list[Grip]:
                 pose.shifted(z=_height(shape, tilt)).position, pose.yaw + quarter * QUARTER
             )
             cost = abs(tilt) + WIDTH_COST * (width - min(widths(shape)))
-            grips.append(Grip(frame_of(upright) @ turn(1, tilt), width, cost))
+            grips.append(Grip(transform_of(upright) @ turn(1, tilt), width, cost))
     return grips
 
 
@@ -90,7 +90,7 @@ def load_of(name: str, shape: Shape, pose: Pose, gripper: Array) -> Load:
     """The object in the closed fingers, which have centred it and turned it square to their pads."""
     yaw = math.atan2(-gripper[0, 1], gripper[1, 1])
     squared = yaw + QUARTER * round((pose.yaw - yaw) / QUARTER)
-    offset = np.linalg.inv(gripper) @ frame_of(Pose.upright(pose.position, squared))
+    offset = np.linalg.inv(gripper) @ transform_of(Pose.upright(pose.position, squared))
     offset[1, 3] = 0.0
     x, y, z = shape.size
     return Load(name, offset, (x / 2, y / 2, z / 2))

@@ -9,8 +9,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ilbert_core.geometry import Pose, point
+from ilbert_core.geometry import point
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import shift, turn
 from ilbert_franka.planar import STRAIGHTEST, shoulder_and_elbow, wrist_for
 from ilbert_franka.robots import FLANGE, HAND_LENGTH, HAND_TURN, JOINTS, LINKS, Robot
 
@@ -20,46 +21,6 @@ TOLERANCE = 3e-4  # m and rad of error at which the inverse kinematics count as 
 ITERATIONS = 24  # enough even next to full stretch, where they converge most slowly
 DAMPING = 1e-4  # keeps the steps finite at a singularity
 MAX_STEP = 0.5  # rad an iteration, within which the Jacobian is a fair guide
-
-
-def turn(axis: int, angle: float) -> Array:
-    """The frame that is turned about x (0), y (1) or z (2)."""
-    frame = np.eye(4)
-    a, b = (axis + 1) % 3, (axis + 2) % 3
-    frame[a, a] = frame[b, b] = math.cos(angle)
-    frame[b, a], frame[a, b] = math.sin(angle), -math.sin(angle)
-    return frame
-
-
-def shift(offset: ArrayLike) -> Array:
-    frame = np.eye(4)
-    frame[:3, 3] = offset
-    return frame
-
-
-def frame_of(pose: Pose) -> Array:
-    x, y, z, w = np.divide(pose.orientation, math.hypot(*pose.orientation))
-    frame = shift(pose.position)
-    frame[:3, :3] = (
-        (1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)),
-        (2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)),
-        (2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)),
-    )
-    return frame
-
-
-def pose_of(frame: Array) -> Pose:
-    (xx, xy, xz, x), (yx, yy, yz, y), (zx, zy, zz, z) = frame[:3].tolist()
-    # Each row is the quaternion times one of its own components; the largest loses the least precision.
-    rows = (
-        (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
-        (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
-        (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
-        (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
-    )
-    a, b, c, d = rows[max(range(4), key=lambda index: rows[index][index])]
-    norm = math.copysign(math.hypot(a, b, c, d), d)
-    return Pose((x, y, z), (a / norm, b / norm, c / norm, d / norm))
 
 
 MOUNTS = np.array([turn(0, alpha) @ shift((a, 0.0, d)) for a, d, alpha in LINKS])  # each link at angle zero

@@ -10,13 +10,15 @@ import numpy as np
 
 from ilbert_core.arm import MAX_GAP, ArmGoal, Fault, Motion
 from ilbert_core.geometry import Pose
+from ilbert_core.relations import riders
 from ilbert_core.task import Task
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import pose_of
 from ilbert_franka.clearance import Load
 from ilbert_franka.driver import Driver
 from ilbert_franka.grips import load_of
-from ilbert_franka.kinematics import gripper_frame, pose_of
-from ilbert_franka.planner import Failure, Plan, Planner, riders
+from ilbert_franka.kinematics import gripper_frame
+from ilbert_franka.planner import GoalFailed, Plan, Planner
 from ilbert_franka.settings import ArmSettings
 from ilbert_franka.sightings import MOVED, Sightings
 from ilbert_franka.trajectory import Trajectory
@@ -43,7 +45,7 @@ class _Way:
 
 
 class Motions:
-    """Each motion is a generator that yields once for each step of the controller. It may raise `Failure`."""
+    """Each motion is a generator that yields at each step of the controller. It may raise `GoalFailed`."""
 
     def __init__(
         self,
@@ -53,13 +55,8 @@ class Motions:
         admits: Callable[[Array], bool],
         thread: ThreadPoolExecutor | None,
     ) -> None:
-        self._driver, self._task, self._settings, self._admits, self._thread = (
-            driver,
-            task,
-            settings,
-            admits,
-            thread,
-        )
+        self._driver, self._task, self._settings = driver, task, settings
+        self._admits, self._thread = admits, thread
         self.reading = driver.read()
         self.elapsed = 0.0  # s since the step before
         self.sightings = Sightings()
@@ -93,7 +90,7 @@ class Motions:
         if self.reading.holding:
             if self.load is None or self.load.name != goal.object:
                 held = f"the {self.load.name}" if self.load else "something"
-                raise Failure(Fault.BLOCKED, f"the gripper is still holding {held}")
+                raise GoalFailed(Fault.BLOCKED, f"the gripper is still holding {held}")
             return
         yield from self._travel(goal)
         if goal.motion is Motion.GRASP:
@@ -103,7 +100,9 @@ class Motions:
             yield from self._until(lambda: self.reading.closed, "the fingers do not close")
             self._note_load(goal)
             if not self.reading.holding:
-                raise Failure(Fault.MISSED, f"the fingers closed, but the {goal.object} was not between them")
+                raise GoalFailed(
+                    Fault.MISSED, f"the fingers closed, but the {goal.object} was not between them"
+                )
 
     def _put(self, goal: ArmGoal) -> Steps:
         load = self.load
@@ -113,7 +112,7 @@ class Motions:
                 self._let_go = {load.name: pose_of(gripper_frame(self.reading.joints) @ load.offset)}
                 yield from self._open(opening)
         elif goal.motion is Motion.CARRY or goal.object not in self._let_go:
-            raise Failure(Fault.MISSED, f"the {goal.object} is not in the gripper")
+            raise GoalFailed(Fault.MISSED, f"the {goal.object} is not in the gripper")
         if goal.motion is Motion.RELEASE:
             left = replace(goal, objects={**goal.objects, **self._let_go})
             plan = yield from self._planned(left, Planner.withdrawal)
@@ -164,7 +163,7 @@ class Motions:
     def _trajectory(self, plan: Plan) -> Trajectory:
         trajectory = Trajectory(plan.path, self._settings)
         if not self._admits(trajectory.postures):
-            raise Failure(Fault.OUT_OF_REACH, "the way there leaves the workspace")
+            raise GoalFailed(Fault.OUT_OF_REACH, "the way there leaves the workspace")
         return trajectory
 
     def _follow(self, trajectory: Trajectory, disturbed: Callable[[], object]) -> Generator[None, None, bool]:
@@ -173,7 +172,7 @@ class Motions:
         while True:
             if self.load and not self.reading.holding:
                 name, self.load = self.load.name, None
-                raise Failure(Fault.MISSED, f"the {name} has gone from the gripper")
+                raise GoalFailed(Fault.MISSED, f"the {name} has gone from the gripper")
             lag = 0.0 if self._commanded is None else np.abs(self._commanded - self.reading.joints).max()
             if trajectory.finished and lag < ARRIVED and self.reading.still:
                 return True
@@ -181,7 +180,7 @@ class Motions:
                 return False
             stuck = stuck + self.elapsed if trajectory.finished or lag > LEASH else 0.0
             if stuck > PATIENCE:
-                raise Failure(Fault.BLOCKED, "something is holding the arm back")
+                raise GoalFailed(Fault.BLOCKED, "something is holding the arm back")
             if not trajectory.finished and lag <= LEASH:
                 self._commanded = trajectory.advance(self.elapsed)
                 self._driver.follow(self._commanded)
@@ -202,7 +201,7 @@ class Motions:
         waited = 0.0
         while not done():
             if waited > PATIENCE:
-                raise Failure(Fault.BLOCKED, otherwise)
+                raise GoalFailed(Fault.BLOCKED, otherwise)
             yield
             waited += self.elapsed
 

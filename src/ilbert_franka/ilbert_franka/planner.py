@@ -9,19 +9,20 @@ import numpy as np
 
 from ilbert_core.arm import MAX_GAP, ArmGoal, Fault, Motion
 from ilbert_core.errors import IlbertError
-from ilbert_core.geometry import Pose, across, point
-from ilbert_core.relations import container_of, support_of
+from ilbert_core.geometry import TOPPLED, Pose, across, point
+from ilbert_core.relations import riders
 from ilbert_core.task import Task
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import shift
 from ilbert_franka.body import Box
 from ilbert_franka.clearance import ITSELF, Load, Space
 from ilbert_franka.escape import CLOSE, escape
 from ilbert_franka.grips import MAX_WIDTH, Grip, puts, takes, widths
-from ilbert_franka.kinematics import GRIPPER, frames, gripper_frame, guess, shift, solve
+from ilbert_franka.kinematics import GRIPPER, frames, gripper_frame, guess, solve
 from ilbert_franka.rests import parking_postures, retreats
 from ilbert_franka.settings import ArmSettings
 from ilbert_franka.sketch import ABOVE, falls, out_of_reach, within_reach
-from ilbert_franka.solids import EDGE, TOPPLED, Solid, Solids, things, walls
+from ilbert_franka.solids import EDGE, Solid, Solids, things, walls
 from ilbert_franka.transit import MARGIN, Transit
 
 # The least clearance, in m, at the end of a path: of the arm, the palm, each finger, and the load.
@@ -41,7 +42,7 @@ NARROW_COST = 6.0  # a metre that the fingers stay short of wide open
 TIGHT_COST = 40.0  # a metre short of comfort
 
 
-class Failure(IlbertError):
+class GoalFailed(IlbertError):
     """A goal cannot be carried out."""
 
     def __init__(self, fault: Fault, reason: str) -> None:
@@ -73,14 +74,14 @@ class Planner:
     load: Load | None = None
 
     def plan(self) -> Plan:
-        """Raises `Failure` when there is no way."""
+        """Raises `GoalFailed` when there is no way."""
         name, target = self.goal.object, self.goal.target
         if self.goal.motion in (Motion.PARK, Motion.YIELD) or name is None or target is None:
             return self._rest()
         shape, load = self.task.objects[name], self.load
         grip = np.array(shape.grip_point(target))
         if not within_reach(point(grip)):
-            raise Failure(Fault.OUT_OF_REACH, out_of_reach(self.goal))
+            raise GoalFailed(Fault.OUT_OF_REACH, out_of_reach(self.goal))
         if (grip < self.settings.workspace_min).any() or (grip > self.settings.workspace_max).any():
             raise self._outside()
         if load:
@@ -89,10 +90,10 @@ class Planner:
                 lambda plain: puts(shape, load, target, self.gap, drop, plain), self.goal.objects
             )
         if target.tilt > TOPPLED:
-            raise Failure(Fault.UNGRASPABLE, f"the {name} has fallen over. Stand it up again")
+            raise GoalFailed(Fault.UNGRASPABLE, f"the {name} has fallen over. Stand it up again")
         if min(widths(shape)) > MAX_WIDTH:
             sizes = f"{100 * min(widths(shape)):.1f} cm, and the fingers take {100 * MAX_WIDTH:.1f}"
-            raise Failure(Fault.UNGRASPABLE, f"the {name} is too wide for the gripper: {sizes}")
+            raise GoalFailed(Fault.UNGRASPABLE, f"the {name} is too wide for the gripper: {sizes}")
         return self._to_grip(lambda plain: takes(shape, target, plain), {**self.goal.objects, name: target})
 
     def withdrawal(self) -> Plan:
@@ -100,11 +101,11 @@ class Planner:
         space = Space(self._solids(self.goal.objects), self.gap)
         return Plan(escape(self.settings.robot, space, self.start).postures, self.gap)
 
-    def _outside(self) -> Failure:
-        return Failure(Fault.OUT_OF_REACH, f"{out_of_reach(self.goal)}, inside its workspace")
+    def _outside(self) -> GoalFailed:
+        return GoalFailed(Fault.OUT_OF_REACH, f"{out_of_reach(self.goal)}, inside its workspace")
 
     def _solids(self, objects: Mapping[str, Pose], *others: Solid) -> Solids:
-        moving = riders(self.load.name, objects, self.task) if self.load else set()
+        moving = riders(self.load.name, objects, self.task) if self.load else []
         still = {name: pose for name, pose in objects.items() if name not in moving}
         return Solids([*things(self.task, still), *walls(self.settings), *others])
 
@@ -118,7 +119,7 @@ class Planner:
         ends = [_End(0.0, posture, space, self.gap) for posture in postures[room >= MARGIN]]
         plan = self._simple_way(ends[:TRIED]) or self._any_way(ends)
         if plan is None:
-            raise Failure(
+            raise GoalFailed(
                 Fault.BLOCKED, "there is no free way to a resting place. Clear the space round the arm"
             )
         return plan
@@ -134,10 +135,10 @@ class Planner:
         if not ends and obstacle == EDGE:
             raise self._outside()
         if not ends and obstacle == ITSELF:
-            raise Failure(Fault.OUT_OF_REACH, out_of_reach(self.goal))
+            raise GoalFailed(Fault.OUT_OF_REACH, out_of_reach(self.goal))
         doing = f"put the {self.goal.object} there" if self.load else f"get to the {self.goal.object}"
         cause = "there is no free way" if ends else f"{obstacle} is in the way"
-        raise Failure(Fault.BLOCKED, f"the arm cannot {doing}: {cause}")
+        raise GoalFailed(Fault.BLOCKED, f"the arm cannot {doing}: {cause}")
 
     def _ends(self, grips: list[Grip], swivels: tuple[float, ...], solids: Solids) -> tuple[list[_End], str]:
         """The postures that hit nothing, best first; and what is in the way of the best of the others."""
@@ -204,15 +205,6 @@ class Planner:
                     outs[end.opening] = escape(robot, end.space, self.start).postures
                 out, back = outs[end.opening], approach.postures[::-1]
                 yield end, out, back, Transit(robot, end.space, out[-1], back[0], margin)
-
-
-def riders(name: str, objects: Mapping[str, Pose], task: Task) -> set[str]:
-    """The object, and whatever is in or on it and so moves with it."""
-    found = {name}
-    bases = {each: container_of(each, objects, task) or support_of(each, objects, task) for each in objects}
-    while more := {each for each, base in bases.items() if base in found} - found:
-        found |= more
-    return found
 
 
 def _is_over(here: Array, there: Array) -> bool:

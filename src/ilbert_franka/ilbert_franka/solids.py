@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ilbert_core.geometry import Pose
+from ilbert_core.geometry import TOPPLED, Pose
 from ilbert_core.task import WALL, Shape, Task
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import shift, transform_of
 from ilbert_franka.body import Box
-from ilbert_franka.kinematics import frame_of, shift
 from ilbert_franka.settings import ArmSettings
 
-TOPPLED = 0.35  # rad of tilt; a standing object's measured tilt is noise, and less than this
 EDGE = "the edge of the workspace"
 THICK = 5.0  # m, the half size of the boxes that shut in the workspace
 
@@ -35,7 +34,7 @@ def boxes_of(shape: Shape) -> tuple[Box, ...]:
 
 def standing(pose: Pose) -> Array:
     """An object's frame, made exactly upright unless it has toppled."""
-    return frame_of(pose if pose.tilt > TOPPLED else Pose.upright(pose.position, pose.yaw))
+    return transform_of(pose if pose.tilt > TOPPLED else Pose.upright(pose.position, pose.yaw))
 
 
 class Solid(NamedTuple):

@@ -47,16 +47,11 @@ def what_to_vary(task: Task, demonstrations: Sequence[Demonstration]) -> list[st
 def not_shown(skill: Skill) -> Gaps:
     """The things that could be in the way and that the tree has no step for."""
     blocked: dict[Feature, Check] = {}
-    for _, node in walk(skill.tree):
-        for check in node.children if isinstance(node, SequenceNode) else ():
-            for feature, allowed in skill.condition(check).items() if isinstance(check, Check) else ():
-                if (
-                    isinstance(check, Check)
-                    and feature.kind == "on"
-                    and allowed.high >= FAR
-                    and allowed.low > 0
-                ):
-                    blocked.setdefault(feature, check)
+    sequences = (node for _, node in walk(skill.tree) if isinstance(node, SequenceNode))
+    for check in (child for each in sequences for child in each.children if isinstance(child, Check)):
+        for feature, allowed in skill.condition(check).items():
+            if feature.kind == "on" and allowed.high >= FAR and allowed.low > 0:
+                blocked.setdefault(feature, check)
     shown = {Feature.arrived(t.object, t.destination) for d in skill.demonstrations for t in d.transfers}
     likelihood = {feature: _likelihood(feature, skill.task) for feature in blocked}
     likely = sorted((f for f in blocked if likelihood[f]), key=lambda f: -likelihood[f])[:MOST_TOLD]

@@ -11,9 +11,8 @@ from ilbert_core.tracks import Tracks
 @dataclass(frozen=True)
 class Take:
     tracks: Tracks
-    segments: tuple[Segment, ...] | None = (
-        None  # a person's corrected timeline, used instead of the classifier
-    )
+    # A person's corrected timeline, used instead of the classifier
+    segments: tuple[Segment, ...] | None = None
 
     @cached_property
     def name(self) -> str:

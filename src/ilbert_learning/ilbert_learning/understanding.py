@@ -8,13 +8,12 @@ import numpy as np
 from ilbert_core.actions import Destination, Segment, Verb
 from ilbert_core.errors import BadInput
 from ilbert_core.geometry import UPRIGHT, Pose, Quaternion, point
-from ilbert_core.relations import RESTING, container_of, dropped, fits_in, support_of
+from ilbert_core.relations import RESTING, container_of, dropped, fits_in, riders, support_of
 from ilbert_core.skill import Demonstration, Transfer
 from ilbert_core.task import Task
 from ilbert_core.tracks import Tracks
 from ilbert_learning.segmentation import Classifier
 from ilbert_learning.segmentation.permanence import Beliefs
-from ilbert_learning.segmentation.review import base_of
 from ilbert_learning.segmentation.segmenter import beliefs_about, segments_in
 from ilbert_learning.segmentation.sightings import MOVED, RATE, length
 
@@ -64,17 +63,15 @@ def _update(
     poses: dict[str, Pose], moved: str, rows: range, beliefs: Beliefs, tracks: Tracks, task: Task
 ) -> None:
     """Bring the scene up to a put-down. What is hidden stays, or goes along with what it is in or on."""
-    riders, bases = [moved], {name: base_of(name, poses, task) for name in poses}
-    for base in riders:
-        riders += [name for name in poses if bases[name] == base and name not in riders]
+    along = riders(moved, poses, task)
     row = rows[len(rows) * 3 // 4]  # late enough for a fall to be over, and before the next carry begins
     seen = [name for name in poses if beliefs.sighted[name][rows.start : rows.stop].sum() > len(rows) / 3]
     witness = moved
     if length(beliefs.paths[moved][row] - poses[moved].position) < MOVED:  # hidden all along under a rider
-        witness = next((name for name in riders if name in seen), moved)
+        witness = next((name for name in along if name in seen), moved)
     now = {name: _pose_near(name, row, rows, beliefs, tracks) for name in (*seen, witness)}
     shift = np.subtract(now[witness].position, poses[witness].position).tolist()
-    poses |= {name: poses[name].shifted(*shift) for name in riders} | now
+    poses |= {name: poses[name].shifted(*shift) for name in along} | now
 
 
 def _pose_near(name: str, row: int, rows: range, beliefs: Beliefs, tracks: Tracks) -> Pose:

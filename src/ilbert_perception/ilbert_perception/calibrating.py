@@ -7,14 +7,15 @@ import numpy as np
 from ilbert_core.errors import BadInput
 from ilbert_core.geometry import point
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import apply, inverse
 from ilbert_perception.calibration import CELL_DICTIONARY, GRIPPER_ID, REFERENCE_ID, Calibration, Reference
-from ilbert_perception.hand_eye import Sample, fit_camera, fit_table
+from ilbert_perception.hand_eye import Sample, fit_camera
 from ilbert_perception.intruders import surface_points
 from ilbert_perception.objects.aruco import Detector
 from ilbert_perception.objects.sighting import Sighting, measure
 from ilbert_perception.reference import MOVED
 from ilbert_perception.shot import Shot
-from ilbert_perception.transforms import apply, inverse
+from ilbert_perception.table import fit_table
 
 REST = 0.6  # s without motion; the first half lets a lagging camera catch up, the second is averaged
 TREMOR = 0.002  # m by which a resting gripper may move, counting a turn as at the end of
@@ -62,7 +63,7 @@ class Calibrating:
         return Calibration.of(fit.base_from_camera, residual=fit.residual, table=table, reference=reference)
 
     def _sightings(self, shot: Shot) -> dict[int, Sighting]:
-        found = self._detector.detect(shot.gray)
+        found = self._detector.detect(shot.grey)
         measured = {number: measure(quads[0], shot) for number, quads in found.items() if len(quads) == 1}
         return {number: sighting for number, sighting in measured.items() if sighting}
 

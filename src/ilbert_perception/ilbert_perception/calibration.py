@@ -11,8 +11,8 @@ from ilbert_core.errors import BadInput, require_version
 from ilbert_core.geometry import Point, Pose, Quaternion
 from ilbert_core.task import MarkerId, Position
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import pose_of, transform_of
 from ilbert_core.yaml_file import Strict, read_yaml
-from ilbert_perception.transforms import pose_of, transform_of
 
 VERSION = 1
 # The two markers that belong to the cell are from a family that no task is likely to use up.

@@ -1,4 +1,4 @@
-"""The camera's pose, from a marker that the gripper carries at an unknown offset; and the table's plane."""
+"""The camera's pose, from a marker that the gripper carries at an unknown offset."""
 
 import math
 from collections.abc import Sequence
@@ -10,19 +10,15 @@ from scipy.spatial.transform import Rotation
 
 from ilbert_core.errors import BadInput
 from ilbert_core.tracks import Array
-from ilbert_perception.calibration import Table
-from ilbert_perception.transforms import apply, nearest_rotation, rigid
+from ilbert_core.transforms import apply, nearest_rotation, rigid
+from ilbert_perception.table import WORK_AREA
 
 FEWEST = 8  # poses: nine unknowns, and enough over to show a bad one
 MAX_RESIDUAL = 0.008  # m; the open gripper has 15 mm to spare on each side of a 5 cm carton
 MAX_DOUBT = 0.008  # m, the standard error that the poses leave at the edge of the work area
 LEAST_NOISE = 0.002  # m; a depth camera is no better than this, however well a few poses happen to fit
-MAX_TILT = math.radians(2)  # between the table and the robot's base, which is bolted to it
-STRAY = (
-    4.0  # times the median error, from which a pose is left out: the arm was nudged, or the marker misread
-)
-WORK_AREA = np.array([(x, y, 0.0) for x in (0.3, 0.7) for y in (-0.4, 0.4)])
-TABLE_SEEN = 200  # points
+# Times the median error, from which a pose is left out: the arm was nudged, or the marker misread
+STRAY = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,27 +61,6 @@ def fit_camera(samples: Sequence[Sample]) -> Fit:
             "and tilt the gripper differently in each"
         )
     return Fit(camera, offset, residual, len(seen))
-
-
-def fit_table(points: Array) -> Table:
-    """The level on which most of these base-frame points lie, round the robot."""
-    near = points[(np.hypot(points[:, 0], points[:, 1]) < 0.9) & (np.abs(points[:, 2]) < 0.15)]
-    terms = np.column_stack([near[:, :2] - WORK_AREA.mean(axis=0)[:2], np.ones(len(near))])
-    plane = np.array([0.0, 0.0, np.median(near[:, 2]) if len(near) else 0.0])
-    for within in (0.04, 0.02, 0.01, 0.006):
-        on = np.abs(terms @ plane - near[:, 2]) < within
-        if on.sum() < TABLE_SEEN:
-            raise BadInput(
-                "the camera sees no table at the height of the robot's base. Aim it at the work area"
-            )
-        plane = np.linalg.lstsq(terms[on], near[on, 2], rcond=None)[0]
-    tilt = math.atan(math.hypot(*plane[:2]))
-    if tilt > MAX_TILT:
-        raise BadInput(
-            f"the fit is bad: it has the table sloping by {math.degrees(tilt):.1f} degrees against "
-            "the robot's base. Clear the table, spread the poses wider, and try again"
-        )
-    return Table(height=float(plane[2]), tilt=tilt)
 
 
 def _solve(grippers: Array, seen: Array) -> tuple[Array, Array, Array, Array]:

@@ -11,8 +11,8 @@ import numpy as np
 from ilbert_core.geometry import Point, Pose
 from ilbert_core.task import Task
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import apply, inverse, transform_of
 from ilbert_perception.shot import Lens, Shot
-from ilbert_perception.transforms import apply, inverse, transform_of
 
 ROWS = 120  # of the depth image that are looked at: about a centimetre apart at the table
 REACH = 1.3  # m round the base: the arm's reach, and the distance at which it stops for a person

@@ -11,15 +11,15 @@ from ilbert_core.errors import BadInput
 from ilbert_core.geometry import point
 from ilbert_core.task import Task
 from ilbert_core.tracks import Array, Frame, Hand
+from ilbert_core.transforms import apply
 from ilbert_perception.calibration import Calibration
-from ilbert_perception.hand.landmarks import HandFinder
+from ilbert_perception.hand.finder import HandFinder
 from ilbert_perception.hand.lift import lift
 from ilbert_perception.intruders import Intruders
 from ilbert_perception.objects.markers import Markers, MarkerTracker
 from ilbert_perception.objects.poses import ObjectPoses
 from ilbert_perception.reference import Watch
 from ilbert_perception.shot import Shot
-from ilbert_perception.transforms import apply
 
 AHEAD = 2  # shots, which carries MediaPipe over a frame in which the markers take long
 BLIND = 0.02  # share of the pixels with depth, below which a person could not be noticed

@@ -44,7 +44,7 @@ class Watch:
         """None while something covers it."""
         expected = shot.lens.project(self._corners)
         distance = float(self._corners[:, 2].mean())
-        found = self._detector.detect(shot.gray, Box.around(expected, side(expected), shot.gray))
+        found = self._detector.detect(shot.grey, Box.around(expected, side(expected), shot.grey))
         if self._id in found:
             off = np.linalg.norm(found[self._id][0] - expected, axis=1).mean()
             return bool(off * distance / shot.lens.fx < MOVED)

@@ -68,7 +68,7 @@ class Shot:
     lens: Lens
 
     @cached_property
-    def gray(self) -> Image:
+    def grey(self) -> Image:
         return cv2.cvtColor(self.colour, cv2.COLOR_BGR2GRAY)
 
     def depth_at(self, pixels: Array) -> Array:

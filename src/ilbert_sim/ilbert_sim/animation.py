@@ -87,12 +87,8 @@ class _Painter:
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._context)
         self._camera = camera = mujoco.MjvCamera()
-        camera.lookat, camera.distance, camera.azimuth, camera.elevation = (
-            LOOK_AT,
-            DISTANCE,
-            AZIMUTH,
-            ELEVATION,
-        )
+        camera.lookat, camera.distance = LOOK_AT, DISTANCE
+        camera.azimuth, camera.elevation = AZIMUTH, ELEVATION
 
     def paint(self, moment: _Moment) -> Image.Image:
         model, data, everything = self._model, self._data, mujoco.mjtCatBit.mjCAT_ALL

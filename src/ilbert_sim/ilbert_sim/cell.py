@@ -8,13 +8,13 @@ import numpy as np
 
 from ilbert_core.arm import MAX_GAP, ArmState
 from ilbert_core.geometry import Pose
+from ilbert_core.relations import riders
 from ilbert_core.scene import Event, Scene
 from ilbert_core.task import Task
 from ilbert_core.tracks import Array, Frame, Hand
+from ilbert_core.transforms import pose_of, transform_of
 from ilbert_franka.clearance import Space
 from ilbert_franka.controller import ArmController
-from ilbert_franka.kinematics import frame_of, pose_of
-from ilbert_franka.planner import riders
 from ilbert_franka.rests import parking_postures
 from ilbert_franka.settings import ArmSettings
 from ilbert_franka.solids import Solids, boxes_of, things
@@ -100,9 +100,9 @@ class Cell:
         With `held` it stays there in their hand, touching nothing, until it is moved without.
         """
         poses = self._poses()
-        change = frame_of(pose) @ np.linalg.inv(frame_of(poses[name]))
-        along = set(self._lifted) if name in self._lifted else riders(name, self._loose(name), self.task)
-        moved = {each: pose_of(change @ frame_of(poses[each])) for each in along}
+        change = transform_of(pose) @ np.linalg.inv(transform_of(poses[name]))
+        along = list(self._lifted) if name in self._lifted else riders(name, self._loose(name), self.task)
+        moved = {each: pose_of(change @ transform_of(poses[each])) for each in along}
         if not held:
             moved = unsunk(self.task, moved, {n: p for n, p in poses.items() if n not in along})
         for each in self._lifted:

@@ -7,9 +7,10 @@ from ilbert_core.arm import MAX_GAP
 from ilbert_core.geometry import Pose
 from ilbert_core.task import Task
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import pose_of
 from ilbert_franka.body import CAPSULES, FINGER, PALM, Box
 from ilbert_franka.driver import FINGER_SPEED
-from ilbert_franka.kinematics import MOUNTS, TOOL, pose_of
+from ilbert_franka.kinematics import MOUNTS, TOOL
 from ilbert_franka.robots import TORQUES
 from ilbert_franka.settings import ArmSettings
 from ilbert_franka.solids import boxes_of

@@ -16,9 +16,8 @@ from ilbert_sim.layout import random_layout
 from ilbert_sim.scripts import Move, Script
 
 SHIPPED = ("trash", "stacking", "sorting", "clearing")
-NUDGE = (
-    0.025  # m either way, between scenes that are meant to be alike; under half of the room between objects
-)
+# m either way, between scenes that are meant to be alike; under half of the room between objects
+NUDGE = 0.025
 AT_SPOT = 0.10  # m from a spot within which an object counts as delivered
 TOUCHING = 0.015  # m of height within which one thing rests on another
 

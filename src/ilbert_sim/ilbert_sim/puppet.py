@@ -3,9 +3,8 @@
 import math
 
 from ilbert_core.geometry import Point, Pose
-from ilbert_core.relations import dropped
+from ilbert_core.relations import dropped, riders
 from ilbert_core.tracks import Hand
-from ilbert_franka.planner import riders
 from ilbert_sim.cell import Cell
 
 ROOM = 1.5  # m from the base; nothing is dragged farther, where the tablet could not get it back

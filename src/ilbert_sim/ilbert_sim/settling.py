@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ilbert_core.geometry import Pose
 from ilbert_core.task import WALL, Task
 from ilbert_core.tracks import Array
-from ilbert_franka.kinematics import frame_of, shift
+from ilbert_core.transforms import shift, transform_of
 from ilbert_franka.solids import Solids, boxes_of, things
 
 TOUCH = 0.0005  # m of overlap that contact takes up gently
@@ -47,7 +47,7 @@ def beside(task: Task, name: str, pose: Pose, others: Mapping[str, Pose]) -> Pos
 
 
 def _clear(task: Task, name: str, pose: Pose, solids: Solids, rises: Array) -> NDArray[np.bool_]:
-    frames = np.tile(frame_of(pose), (len(rises), 1, 1))
+    frames = np.tile(transform_of(pose), (len(rises), 1, 1))
     frames[:, 2, 3] += rises
     room = np.full(len(rises), np.inf)
     for box in boxes_of(task.objects[name]):

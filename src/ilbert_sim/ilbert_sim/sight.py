@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from ilbert_core.geometry import Pose, point
 from ilbert_core.task import Marker, Shape, Task
 from ilbert_core.tracks import Array, Frame, Hand
+from ilbert_core.transforms import transform_of
 from ilbert_franka.body import OUTLINE
-from ilbert_franka.kinematics import frame_of, frames
+from ilbert_franka.kinematics import frames
 from ilbert_perception.mounts import nominal
 
 CAMERA = (1.2, 0.0, 1.5)  # m: facing the robot, and high enough to see the top of a thing on a shelf
@@ -59,7 +60,7 @@ class Sight:
 
     def visible(self, poses: Mapping[str, Pose], posture: Array, hand: Hand | None) -> set[str]:
         """The objects that have a marker in view."""
-        placed = np.array([frame_of(poses[name]) for name in self._names]).reshape(-1, 4, 4)
+        placed = np.array([transform_of(poses[name]) for name in self._names]).reshape(-1, 4, 4)
         markers = placed[self._owners] @ self._mounts
         spots, normals = markers[:, :3, 3], markers[:, :3, 2]
         facing = ((CAMERA - spots) * normals).sum(axis=1) > 0

@@ -40,12 +40,12 @@ class Seat:
         self.now += seconds
         for _ in range(2):
             self.tutor.tick(self.now, arm)
-            if self.tutor.job:
+            if self.tutor.chore:
                 self.tutor.work()
 
     def ask(self, command, **fields):
         outcome = self.tutor.request(Request(command, **fields))
-        return self.tutor.work() if self.tutor.job else outcome
+        return self.tutor.work() if self.tutor.chore else outcome
 
     def do(self, command, **fields):
         outcome = self.ask(command, **fields)

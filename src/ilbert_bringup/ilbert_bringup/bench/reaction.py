@@ -17,7 +17,7 @@ def command(
     """From a changed world being published to the arm node having the cancel, on the real nodes."""
     import numpy as np
 
-    from ilbert_bringup.ros.reaction import time_reactions
+    from ilbert_bringup.ros.measures.reaction import time_reactions
 
     note(f"Timing {trials} pre-emptions, three a second.")
     samples = time_reactions(trials)

@@ -17,7 +17,7 @@ def command(
     """Kill and freeze nodes, reach in, press Stop and send bad targets, while the simulated arm works."""
     import numpy as np
 
-    from ilbert_bringup.ros.safety import inject_faults
+    from ilbert_bringup.ros.measures.safety import inject_faults
 
     note(f"Injecting {trials} faults, one every two or three seconds.")
     results = []

@@ -10,6 +10,6 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Job after job on the real nodes with a tablet attached: does memory stay flat, and no node stick?"""
-    from ilbert_bringup.ros.soak import soak
+    from ilbert_bringup.ros.measures.soak import soak
 
     report(soak(jobs), as_json)

@@ -6,22 +6,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ilbert_bringup.options import MethodName
 from ilbert_bringup.output import AsJson, note, report
 from ilbert_core.errors import BadInput
 
 if TYPE_CHECKING:
-    from ilbert_bringup.study.ablations import Learner
-    from ilbert_bringup.study.trial import Protocol
+    from ilbert_bringup.measures.study.ablations import Learner
+    from ilbert_bringup.measures.study.trial import Protocol
 
 TEACHERS = 100
 TEACHERS_WITH_OPTIONS = 20  # as many as the paper's study had
 MOST_TEACHERS = 100_000  # also the highest first seed, so that none is one that a shipped classifier saw
 MOST_FLAWS = 10
-
-
-class Method(StrEnum):
-    OURS = "ours"
-    PAPER = "paper"
 
 
 class Part(StrEnum):
@@ -40,7 +36,7 @@ def command(
     ] = None,
     task: Annotated[str, typer.Option(help="trash, stacking, sorting, clearing, or a task file.")] = "trash",
     flaws: Annotated[int, typer.Option(min=0, max=MOST_FLAWS, help="Flaws that each teacher has.")] = 3,
-    method: Annotated[Method | None, typer.Option(help="Only this method.")] = None,
+    method: Annotated[MethodName | None, typer.Option(help="Only this method.")] = None,
     without: Annotated[
         list[Part] | None, typer.Option(help="Also run ours without this part. May be repeated.")
     ] = None,
@@ -60,8 +56,8 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Generated teachers give three takes and answer questions, and the robot runs twice in new scenes."""
+    from ilbert_bringup.measures.study import figures
     from ilbert_bringup.selector_problems import as_bad_input
-    from ilbert_bringup.study import figures
     from uf_selector.workers import workers
 
     protocol = _protocol(task, flaws, wrong_answers, extend)
@@ -70,7 +66,7 @@ def command(
     seeds = range(seed, seed + (teachers or (TEACHERS_WITH_OPTIONS if optional else TEACHERS)))
     found: dict[str, object] = {"task": protocol.job.task.name, "teachers": len(seeds), "flaws": flaws}
     if classifiers is None:
-        classifiers = len(learners) == len(Method) and not optional and len(seeds) > 1
+        classifiers = len(learners) == len(MethodName) and not optional and len(seeds) > 1
     with as_bad_input(), workers(jobs or -1, dask):
         if classifiers:
             note("Comparing classifiers, leaving one teacher out.")
@@ -85,7 +81,7 @@ def command(
 
 
 def _protocol(task: str, flaws: int, wrong_answers: bool, extend: bool) -> "Protocol":
-    from ilbert_bringup.study.trial import Protocol
+    from ilbert_bringup.measures.study.trial import Protocol
     from ilbert_sim.jobs import Job, find_task
 
     job = Job.read(find_task(task))
@@ -96,18 +92,18 @@ def _protocol(task: str, flaws: int, wrong_answers: bool, extend: bool) -> "Prot
     return Protocol(job, flaws, "extend" if extend else "wrong_answers" if wrong_answers else "plain")
 
 
-def _learners(protocol: "Protocol", only: Method | None, without: list[Part]) -> dict[str, "Learner"]:
-    from ilbert_bringup.study.ablations import ABLATIONS
+def _learners(protocol: "Protocol", only: MethodName | None, without: list[Part]) -> dict[str, "Learner"]:
+    from ilbert_bringup.measures.study.ablations import ABLATIONS
     from ilbert_learning.learn import learn
     from ilbert_learning.paper.settings import shipped_settings
 
-    methods = [only] if only else list(Method)
+    methods = [only] if only else list(MethodName)
     try:
         shipped_settings().require_fit(protocol.job.task)
     except BadInput:
-        if only is Method.PAPER:
+        if only is MethodName.PAPER:
             raise
         note("The paper's method knows only the trash task, so ours runs alone.")
-        methods = [Method.OURS]
+        methods = [MethodName.OURS]
     learners: dict[str, Learner] = {each.value: partial(learn, method=each.value) for each in methods}
     return learners | {f"without_{part}": ABLATIONS[part] for part in without}

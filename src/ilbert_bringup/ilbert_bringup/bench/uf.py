@@ -85,8 +85,8 @@ def _transport(count: int) -> dict[str, object]:
 
 
 def _cell(count: int, trials: int) -> dict[str, object]:
+    from ilbert_bringup.measures.selector import confirm
     from ilbert_bringup.selector_problems import EXAMPLES
-    from ilbert_bringup.selector_trials import confirm
     from ilbert_sim.selection.priorities import guard_only, priorities, tuned
     from ilbert_sim.selection.problem import CELL, undisturbed
     from uf_selector.training import FIRST_TRAINING_SEED

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ilbert_bringup.options import CameraName, Robot, Sim, Topic
 from ilbert_bringup.output import note
-from ilbert_bringup.rig import CameraName, Robot, Sim, Topic, lab_camera, lab_robot
+from ilbert_bringup.rig import lab_camera, lab_robot
 from ilbert_core.errors import BadInput
 
 if TYPE_CHECKING:

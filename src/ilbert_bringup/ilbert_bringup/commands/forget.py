@@ -2,7 +2,8 @@ from typing import Annotated
 
 import typer
 
-from ilbert_bringup.commands.visit import SkillsFolder, visits_in
+from ilbert_bringup.commands.visit import visits_in
+from ilbert_bringup.options import SkillsFolder
 
 
 def command(

@@ -1,16 +1,10 @@
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ilbert_bringup.options import ClassifierFile, Recordings, TaskFile
+from ilbert_bringup.options import ClassifierFile, MethodName, Recordings, TaskFile
 from ilbert_bringup.output import AsJson, note, print_json
-
-
-class MethodName(StrEnum):
-    OURS = "ours"
-    PAPER = "paper"
 
 
 def command(

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
+from ilbert_bringup.options import TaskFile
 from ilbert_core.errors import BadInput
 
 
 def command(
-    task_file: Annotated[Path, typer.Argument(metavar="TASK", help="The task file.")],
+    task_file: TaskFile,
     output: Annotated[Path, typer.Option("-o", "--output", help="The PDF to write.")] = Path("markers.pdf"),
 ) -> None:
     """Write the task's markers as a PDF to print at true size, with where each goes."""

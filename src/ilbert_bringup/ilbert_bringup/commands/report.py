@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from ilbert_bringup.commands.visit import SkillsFolder, visits_in
+from ilbert_bringup.commands.visit import visits_in
+from ilbert_bringup.options import SkillsFolder
 from ilbert_bringup.output import AsJson, note, report
 from ilbert_core.errors import BadInput
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ilbert_bringup.options import TaskFile
 from ilbert_bringup.output import note
 from ilbert_core.errors import BadInput
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def command(
-    task_file: Annotated[Path, typer.Argument(metavar="TASK", help="The task file.")],
+    task_file: TaskFile,
     recording: Annotated[Path, typer.Argument(metavar="REC", help="A ROS 2 bag or an Azure Kinect .mkv.")],
     output: Annotated[Path | None, typer.Option("-o", "--output", help="The tracks CSV to write.")] = None,
     preview: Annotated[Path | None, typer.Option(help="Write an .mp4 with the detections drawn in.")] = None,

@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ilbert_bringup.commands.learn import MethodName
-from ilbert_bringup.commands.visit import SkillsFolder
+from ilbert_bringup.options import MethodName, SkillsFolder
 from ilbert_bringup.output import AsJson, print_json
 from ilbert_core.errors import BadInput
 

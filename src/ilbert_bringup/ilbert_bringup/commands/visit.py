@@ -5,18 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ilbert_bringup.commands.learn import MethodName
-from ilbert_bringup.options import SkillPath
+from ilbert_bringup.options import MethodName, SkillPath, SkillsFolder
 from ilbert_bringup.output import AsJson, note, print_json
 
 if TYPE_CHECKING:
     from ilbert_learning.library.visits import Visits
 
 app = typer.Typer(help="Run a study's visits, one visitor at a time.", no_args_is_help=True)
-
-SkillsFolder = Annotated[
-    Path | None, typer.Option("--skills", help="The stack's skills folder; by default ~/ilbert/skills.")
-]
 
 
 def visits_in(skills: Path | None) -> "Visits":

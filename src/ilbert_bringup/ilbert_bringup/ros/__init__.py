@@ -1,1 +1,1 @@
-"""The parts of commands and benchmarks that talk to the nodes."""
+"""The parts of commands that talk to the nodes."""

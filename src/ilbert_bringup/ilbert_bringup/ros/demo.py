@@ -6,19 +6,16 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-import yaml
-
 from ilbert_bringup.domains import private_domain
 from ilbert_bringup.explanation import summary
 from ilbert_bringup.pictures import draw_skill
 from ilbert_bringup.ros.client import Client
 from ilbert_bringup.stack import Stack
-from ilbert_core.atomic import write_text
 from ilbert_core.errors import IlbertError
 from ilbert_core.ros import topics
 from ilbert_core.ros.geometry import objects_of
 from ilbert_core.run import Phase
-from ilbert_core.scene import Scene
+from ilbert_core.scene import write_scene
 from ilbert_core.store import SkillFolder
 from ilbert_core.task import Task
 from ilbert_core.tracks import Tracks
@@ -38,11 +35,7 @@ ARM = {"speed": 0.5, "joint_speed": 0.6, "timeout": 1.0}
 
 def demonstrate(task_file: Path, output: Path, seed: int) -> None:
     job, teacher = Job.read(task_file), Teacher(seed, FLAWS)
-    scene = output / "scene.yaml"
-    start = Scene.of(job.scene(seed, lid_on=True))
-    write_text(
-        scene, yaml.safe_dump(start.model_dump(mode="json", exclude_defaults=True), default_flow_style=None)
-    )
+    scene = write_scene(job.scene(seed, lid_on=True), output / "scene.yaml")
     arguments = {"task": task_file, "scene": scene, "skills": output / "skills", "bags": output / "bags"}
     stack = Stack("sim", arguments, {"arm": ARM}, without=["web"])
     with private_domain() as environment:

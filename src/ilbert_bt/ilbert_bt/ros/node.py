@@ -9,7 +9,7 @@ from rclpy.node import Node
 from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
-from ilbert_bt.executor import UNDER_WAY, Executor
+from ilbert_bt.executor import Executor
 from ilbert_bt.ros.markers import markers
 from ilbert_bt.ros.remote_arm import RemoteArm
 from ilbert_bt.ros.remote_selector import RemoteSelector
@@ -20,7 +20,7 @@ from ilbert_core.ros import topics
 from ilbert_core.ros.clock import SenderClock
 from ilbert_core.ros.convert import frame_of, world_message
 from ilbert_core.ros.process import every, parameter, spin, wall_time
-from ilbert_core.run import RunState
+from ilbert_core.run import UNDER_WAY, RunState
 from ilbert_core.skill import Skill
 from ilbert_core.skill_file import loads
 from ilbert_core.task import Task, read_task

@@ -11,7 +11,7 @@ from ilbert_core.task import Task
 from ilbert_learning.library import view
 from ilbert_learning.library.runs import RunLog
 from ilbert_learning.library.shelf import Shelf
-from ilbert_learning.library.verdicts import sentence
+from ilbert_learning.library.verdicts import for_tablet
 from ilbert_learning.library.visits import USUAL_TAKES, Visit
 from ilbert_learning.segmentation import Classifier, lab_classifier
 
@@ -60,7 +60,7 @@ class Classroom:
         try:
             details = self._read_picked()
         except BadInput as error:
-            self.picked, problem = Picked(), sentence(str(error))
+            self.picked, problem = Picked(), for_tablet(str(error))
         self.view = {
             "visit": self.visit.id if self.visit else "",
             "takes_wanted": self.settings.takes if self.settings else USUAL_TAKES,

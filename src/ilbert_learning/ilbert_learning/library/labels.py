@@ -6,7 +6,7 @@ from pathlib import Path
 from ilbert_core.task import Task
 from ilbert_core.tracks import Tracks
 from ilbert_learning.library.shelf import Entry, Shelf
-from ilbert_learning.library.takes import labelled
+from ilbert_learning.segmentation.labels import labelled
 
 
 def labelled_takes(skills: Path, task: Task) -> list[Tracks]:

@@ -3,7 +3,7 @@
 from ilbert_core.errors import BadInput
 from ilbert_core.questions import Option, Question
 from ilbert_core.skill import Method, Skill
-from ilbert_core.store import Change
+from ilbert_core.store import Change, SkillFolder
 from ilbert_core.task import Task
 from ilbert_learning.learn import Take, extend, learn
 from ilbert_learning.library.shelf import Entry
@@ -60,10 +60,10 @@ def graft(entry: Entry, classifier: Classifier, answered: tuple[Question, Option
     return summary
 
 
-def mend(entry: Entry, question: Question, option: Option) -> str:
+def mend(folder: SkillFolder, question: Question, option: Option) -> str:
     summary = "Learned from an answer"
-    with entry.locked():
-        entry.commit(repair(entry.read(), question, option.answer), _answer(summary, question, option))
+    with folder.locked():
+        folder.commit(repair(folder.read(), question, option.answer), _answer(summary, question, option))
     return summary
 
 

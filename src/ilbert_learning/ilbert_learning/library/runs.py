@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 from ilbert_core.questions import Question
-from ilbert_core.run import Phase
+from ilbert_core.run import UNDER_WAY, Phase
 from ilbert_learning.library.lines import Logbook
-
-UNDER_WAY = (Phase.RUNNING, Phase.NEEDS_HELP, Phase.WAITING)
 
 
 @dataclass(frozen=True)

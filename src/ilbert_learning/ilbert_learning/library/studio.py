@@ -14,9 +14,10 @@ from ilbert_core.tracks_csv import read_tracks
 from ilbert_learning.library.recording import Recording
 from ilbert_learning.library.requests import Outcome
 from ilbert_learning.library.shelf import Entry, Shelf
-from ilbert_learning.library.takes import TakeFolder, labelled
+from ilbert_learning.library.takes import TakeFolder
 from ilbert_learning.library.verdicts import assess, checked_timeline
 from ilbert_learning.segmentation import Classifier
+from ilbert_learning.segmentation.labels import labelled
 
 
 class ArmPosture(NamedTuple):

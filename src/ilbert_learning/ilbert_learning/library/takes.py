@@ -8,7 +8,7 @@ take.json     what was made of it; written last, so a take without one is still 
 import fcntl
 import json
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -101,13 +101,3 @@ class Journal:
 
     def close(self) -> None:
         self._file.close()
-
-
-def labelled(tracks: Tracks, segments: Sequence[Segment]) -> Tracks:
-    """The tracks with an `action` label on each frame; empty where no segment covers it."""
-    labels = [""] * len(tracks)
-    for segment in segments:
-        first = int(tracks.time.searchsorted(segment.start))
-        last = int(tracks.time.searchsorted(segment.end, side="right"))
-        labels[first:last] = [segment.label] * (last - first)
-    return replace(tracks, labels=tuple(labels))

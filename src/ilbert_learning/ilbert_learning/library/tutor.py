@@ -20,14 +20,14 @@ from ilbert_learning.library.requests import Outcome, Request
 from ilbert_learning.library.runs import Run
 from ilbert_learning.library.shelf import Entry
 from ilbert_learning.library.studio import ArmPosture, Studio
-from ilbert_learning.library.verdicts import sentence
+from ilbert_learning.library.verdicts import for_tablet
 from ilbert_learning.library.view import View, replay
 from ilbert_learning.library.visits import Visits
 
 LOOK_AGAIN = 0.5  # s between looks at the folder for what the command line has changed
 
 
-class Job(NamedTuple):
+class Chore(NamedTuple):
     """Work that takes longer than a tablet waits for a reply."""
 
     doing: str
@@ -35,7 +35,7 @@ class Job(NamedTuple):
 
 
 class Tutor:
-    """After `request`, call `work` while `job` is set. Times are seconds on any steady clock."""
+    """After `request`, call `work` while `chore` is set. Times are seconds on any steady clock."""
 
     def __init__(self, skills: Path, task: Task, method: Method = "ours", countdown: float = 3.0) -> None:
         skills.mkdir(parents=True, exist_ok=True)
@@ -46,7 +46,7 @@ class Tutor:
         self._now = self._looked = 0.0
         self._refusal = ""
         self.dialogue = Dialogue()
-        self.job: Job | None = None
+        self.chore: Chore | None = None
         self._enter()
 
     @property
@@ -57,7 +57,7 @@ class Tutor:
         recording, showing = self._studio.recording, self.dialogue.showing
         return self.room.view | {
             "recording": recording.progress(self._now) if recording else None,
-            "busy": self.job.doing if self.job else "",
+            "busy": self.chore.doing if self.chore else "",
             "refusal": self._refusal,
             "showing": showing.question.id if showing else "",
             "answered": self.dialogue.settled.question.id if self.dialogue.settled else "",
@@ -76,7 +76,7 @@ class Tutor:
     def tick(self, now: float, arm: ArmPosture | None) -> None:
         """`arm` is None while the arm is silent."""
         self._now, self._studio.arm = now, arm
-        if self.job or abs(now - self._looked) < LOOK_AGAIN:
+        if self.chore or abs(now - self._looked) < LOOK_AGAIN:
             return
         self._looked = now
         visit, recording = self._visits.open(), self._studio.recording
@@ -95,9 +95,9 @@ class Tutor:
         return self._attempt(partial(self._dispatch, request))
 
     def work(self) -> Outcome:
-        assert self.job
-        outcome = self._attempt(self.job.run)
-        self.job, self._refusal = None, "" if outcome.ok else outcome.message
+        assert self.chore
+        outcome = self._attempt(self.chore.run)
+        self.chore, self._refusal = None, "" if outcome.ok else outcome.message
         return outcome
 
     def close(self) -> None:
@@ -109,14 +109,14 @@ class Tutor:
     def _enter(self) -> None:
         self.room = Classroom(self._skills, self._visits.open(), self._task, self._method)
         self.dialogue, self._refusal = Dialogue(), ""
-        self.job = Job("Getting ready", partial(self._studio.recover, self.room.shelf))
+        self.chore = Chore("Getting ready", partial(self._studio.recover, self.room.shelf))
         self.room.refresh()
 
     def _attempt(self, action: Callable[[], Outcome]) -> Outcome:
         try:
             return action()
         except IlbertError as error:
-            return Outcome(False, sentence(str(error)))
+            return Outcome(False, for_tablet(str(error)))
         except OSError as error:
             return Outcome(False, f"I could not save that ({error.strerror}). Nothing I had is lost.")
         except Exception:
@@ -174,13 +174,13 @@ class Tutor:
         return self._studio.record(self._entry(request), self._now, showing.question.id if showing else "")
 
     def _stop(self, _: Request) -> None:
-        self.job = Job("Looking at your take", self._studio.stop(self.room.shelf))
+        self.chore = Chore("Looking at your take", self._studio.stop(self.room.shelf))
 
     def _hand_in(self, request: Request) -> None:
         showing = self.dialogue.showing
         question = showing.question.id if showing else ""
         work = partial(self._studio.hand_in, self.room.shelf, self._entry(request), request.text, question)
-        self.job = Job("Looking at your take", work)
+        self.chore = Chore("Looking at your take", work)
 
     def _replay(self, request: Request) -> Outcome:
         return Outcome(message=json.dumps(replay(self._entry(request).take(request.take).tracks(self._task))))
@@ -237,10 +237,8 @@ class Tutor:
     def _study(
         self, kind: str, entry: Entry, lesson: Callable[[], str], choice: Choice | None = None
     ) -> None:
-        log, facts = (
-            self.room.shelf.log,
-            {"skill": entry.id, "question": choice.question.id if choice else ""},
-        )
+        log = self.room.shelf.log
+        facts = {"skill": entry.id, "question": choice.question.id if choice else ""}
 
         def run() -> Outcome:
             try:
@@ -251,9 +249,9 @@ class Tutor:
             if choice:
                 self.dialogue.settle(choice)
             log.add(kind, **facts, ok=True, version=entry.current)
-            return Outcome(message=sentence(summary), id=entry.id)
+            return Outcome(message=for_tablet(summary), id=entry.id)
 
-        self.job = Job("Checking your answer" if kind == "repair" else "Learning", run)
+        self.chore = Chore("Checking your answer" if kind == "repair" else "Learning", run)
 
     def _entry(self, request: Request) -> Entry:
         entry = self.room.shelf.entry(request.skill)

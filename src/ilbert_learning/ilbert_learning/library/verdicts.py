@@ -14,6 +14,7 @@ from ilbert_core.skill import Transfer
 from ilbert_core.store import demonstration_name
 from ilbert_core.task import Task
 from ilbert_core.tracks import Tracks
+from ilbert_core.words import sentence
 from ilbert_learning.library.takes import Verdict
 from ilbert_learning.segmentation import Classifier, segment
 from ilbert_learning.understanding import understand
@@ -33,7 +34,7 @@ def assess(
         demonstration = understand(task, tracks, name, segments, classifier)
         summary = "You put " + ", then ".join(map(_put, demonstration.transfers)) + "."
     except BadInput as error:
-        summary = sentence(str(error).removeprefix(f"{tracks.source}: "))
+        summary = for_tablet(str(error).removeprefix(f"{tracks.source}: "))
     return Verdict(
         name=name,
         seconds=float(tracks.time[-1]),
@@ -59,10 +60,10 @@ def checked_timeline(segments: Sequence[Segment], task: Task, seconds: float) ->
     return tuple(replace(step, object=None) if step.verb is Verb.IDLE else step for step in segments)
 
 
-def sentence(words: str) -> str:
+def for_tablet(message: str) -> str:
     """An error's message as it is shown on a tablet, where a take goes by its title."""
-    words = re.sub(r"\bTake-(\d+)-[0-9a-f]{8}\b", r"take \1", words)
-    return words[:1].upper() + words[1:] + ("" if words.endswith((".", "?", "!")) else ".")
+    words = re.sub(r"\bTake-(\d+)-[0-9a-f]{8}\b", r"take \1", message)
+    return sentence(words) + ("" if words.endswith((".", "?", "!")) else ".")
 
 
 def _put(transfer: Transfer) -> str:

@@ -10,7 +10,7 @@ from ilbert_core.tracks import Tracks
 from ilbert_learning.advice import not_shown, what_to_vary
 from ilbert_learning.library.shelf import Entry, Shelf
 from ilbert_learning.library.takes import TakeFolder, Verdict
-from ilbert_learning.library.verdicts import sentence
+from ilbert_learning.library.verdicts import for_tablet
 
 View = dict[str, Any]
 REPLAY_FRAMES = 400  # enough for every other frame of a usual take
@@ -30,7 +30,7 @@ def _card(entry: Entry, task: Task) -> View:
         card["title"] = entry.title
         entry.require_task(task)
     except BadInput as error:
-        return card | {"problem": sentence(str(error))}
+        return card | {"problem": for_tablet(str(error))}
     return card | {"problem": ""}
 
 
@@ -65,7 +65,7 @@ def _take(take: TakeFolder, verdict: Verdict, skill: Skill | None) -> View:
         state = "left_out" if learned.left_out else "learned"
     else:
         state = "new" if verdict.demonstration else "unusable"
-    left_out = [sentence(learned.left_out)] if learned and learned.left_out else []
+    left_out = [for_tablet(learned.left_out)] if learned and learned.left_out else []
     return {
         "id": take.id,
         "title": take.title,

@@ -8,7 +8,7 @@ from scipy.ndimage import median_filter, uniform_filter1d
 
 from ilbert_core.actions import Segment
 from ilbert_core.features import HAND
-from ilbert_core.geometry import Pose, point
+from ilbert_core.geometry import GRAVITY, Pose, point
 from ilbert_core.relations import container_of, dropped
 from ilbert_core.task import Task
 from ilbert_core.tracks import HAND_POINTS, Array, Tracks
@@ -16,7 +16,6 @@ from ilbert_learning.paper.settings import Settings
 from ilbert_learning.segmentation.sightings import length
 
 DESPIKING = 5  # frames in the median that removes single stray points
-GRAVITY = 9.81  # m/s^2
 AT_RIM = 0.08  # m that an object may still be above a rim in the last frame before the wall hides it
 
 

@@ -140,7 +140,7 @@ class LearningNode(Node):
         self._tutor.tick(now, arm[1] if arm and now - arm[0] < ARM_SILENT else None)
 
     def _work(self) -> Outcome | None:
-        if not self._tutor.job:
+        if not self._tutor.chore:
             return None
         self._publish()
         outcome = self._tutor.work()

@@ -11,8 +11,8 @@ from ilbert_core.errors import BadInput
 from ilbert_core.task import Task
 from ilbert_core.tracks import Tracks
 from ilbert_learning.segmentation.classifiers import KINDS
-from ilbert_learning.segmentation.labels import labelled_segments
-from ilbert_learning.segmentation.scoring import per_frame, score
+from ilbert_learning.segmentation.labels import labelled_segments, per_frame
+from ilbert_learning.segmentation.scoring import score
 from ilbert_learning.segmentation.segmenter import segment
 from ilbert_learning.segmentation.training import Examples, examples_of, fit, joined
 

@@ -1,6 +1,11 @@
-"""A recording's `action` column, as segments."""
+"""A recording's `action` column, to and from segments."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ilbert_core.actions import Segment, parse_label
 from ilbert_core.errors import BadInput
@@ -24,3 +29,16 @@ def labelled_segments(tracks: Tracks, task: Task) -> tuple[Segment, ...]:
             f"{tracks.source}: has no labels. Add an `action` column, such as `reach NAME` or `idle`"
         )
     return tuple(segments)
+
+
+def per_frame(segments: Sequence[Segment], tracks: Tracks) -> NDArray[np.object_]:
+    """Each frame's label; empty where no segment covers it."""
+    labels = np.full(len(tracks), "", dtype=object)
+    for each in segments:
+        first, stop = np.searchsorted(tracks.time, (each.start, each.end))
+        labels[first : stop + (each.end >= tracks.time[-1])] = each.label
+    return labels
+
+
+def labelled(tracks: Tracks, segments: Sequence[Segment]) -> Tracks:
+    return replace(tracks, labels=tuple(per_frame(segments, tracks)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ilbert_core.actions import TRANSFER, Verb
 from ilbert_core.geometry import Pose, point
-from ilbert_core.relations import RESTING, container_of, dropped, support_of
+from ilbert_core.relations import RESTING, base_of, dropped
 from ilbert_core.task import Task
 from ilbert_learning.segmentation.decoding import Span
 from ilbert_learning.segmentation.hidden import PAUSE
@@ -48,11 +48,6 @@ def _never_let_go(one: Span, other: Span, beliefs: Beliefs) -> bool:
     rows = slice(one.stop - 1, other.start + 1)
     grip = beliefs.hand[rows] - beliefs.paths[str(one.object)][rows]
     return bool(np.quantile(length(grip - np.median(grip, axis=0)), 0.9) < MOVED)
-
-
-def base_of(name: str, poses: dict[str, Pose], task: Task) -> str | None:
-    """What the object would ride along with."""
-    return container_of(name, poses, task) or support_of(name, poses, task)
 
 
 def _attempts(decoded: list[Span]) -> Iterator[list[Span]]:

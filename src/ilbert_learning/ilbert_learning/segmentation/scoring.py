@@ -3,13 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ilbert_core.actions import Segment, Verb
 from ilbert_core.task import Task
 from ilbert_core.tracks import Tracks
-from ilbert_learning.segmentation.labels import labelled_segments
+from ilbert_learning.segmentation.labels import labelled_segments, per_frame
 
 TOLERANCE = 0.5  # s from the end of a labelled carry, within which a grasp or release is where it must lie
 BRIEF_VERBS = (Verb.GRASP, Verb.RELEASE)
@@ -61,12 +58,3 @@ def _where_brief_verbs_lie(labelled: Sequence[Segment]) -> list[tuple[str, float
             places.append((f"{Verb.GRASP} {each.object}", min(before.end, each.start), each.start))
             places.append((f"{Verb.RELEASE} {each.object}", each.end, max(after.start, each.end)))
     return places
-
-
-def per_frame(segments: Sequence[Segment], tracks: Tracks) -> NDArray[np.object_]:
-    """Each frame's label; empty where no segment covers it."""
-    labels = np.full(len(tracks), "", dtype=object)
-    for each in segments:
-        first, stop = np.searchsorted(tracks.time, (each.start, each.end))
-        labels[first : stop + (each.end >= tracks.time[-1])] = each.label
-    return labels

@@ -7,10 +7,10 @@ import numpy as np
 from rosbags.typesys.store import Typestore
 
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import pose_of
 from ilbert_perception.shot import Lens, Shot
 from ilbert_perception.sources.frames import BASES
 from ilbert_perception.sources.images import DEPTH_HEADER
-from ilbert_perception.transforms import pose_of
 
 OPTICAL_FRAME = "ilbert_camera_optical"
 COLOUR, DEPTH, INFO = "video/colour/compressed", "video/depth/compressedDepth", "video/camera_info"
@@ -32,7 +32,7 @@ def video_messages(types: Typestore, shot: Shot) -> dict[str, Any]:
     }
 
 
-def pose_message(types: Typestore, time: float, base_from_camera: Array) -> Any:
+def transform_message(types: Typestore, time: float, base_from_camera: Array) -> Any:
     """A `geometry_msgs/TransformStamped`."""
     made, (position, orientation) = types.types, pose_of(base_from_camera)
     transform = made["geometry_msgs/msg/Transform"](

@@ -14,17 +14,10 @@ from mediapipe.tasks.python.core import mediapipe_c_bindings
 
 from ilbert_core.errors import BadInput, IlbertError
 from ilbert_core.tracks import Array
-from ilbert_perception.change import changes, thumbnail
 from ilbert_perception.hand_model import hand_model
-from ilbert_perception.shot import Box, Image, Shot
+from ilbert_perception.shot import Image
 
 FRAME_MS = 33  # MediaPipe wants times that rise strictly, and uses them for nothing else
-CLOSE_UP = 0.6  # of the picture's height: about three hands at arm's length from the camera
-ROOM = 2.5  # hand lengths that a window spans at the least
-ZOOM, PAN = 1.06, 3.0  # factor and px by which it may change round the hand from one frame to the next
-RECENT = 6  # frames for which a lost hand is sought where it was, before anywhere else
-PALM = [0, 5, 9, 13, 17]
-JOIN = 32  # px; changes this near each other are one moving thing
 
 
 class Landmarker:
@@ -55,88 +48,6 @@ class Landmarker:
 
     def close(self) -> None:
         self._model.close()
-
-
-class HandFinder:
-    """Shows MediaPipe a window that travels with the hand.
-
-    Its palm detector shrinks what it is given to 192 pixels, which loses a hand across a table, and it
-    expects the hand where it last was, which loses a quick one. A close-up that moves ahead mends both.
-    """
-
-    def __init__(self, model: Path | None = None) -> None:
-        self._landmarker = Landmarker(model)
-        self._corner, self._side = np.zeros(2), 0
-        self._palm: Array | None = None
-        self._step = np.zeros(2)
-        self._misses = RECENT
-        self._before: Image | None = None
-
-    def find(self, shot: Shot) -> Array | None:
-        if self._misses:
-            self._aim(shot)
-        corner = np.rint(self._corner + self._step)
-        marks = self._landmarker(_window(shot.colour, corner, self._side))
-        if marks is None:
-            self._misses += 1
-            self._step = np.zeros(2)
-            return None
-        marks[:, :2] += corner
-        palm = marks[PALM, :2].mean(axis=0)
-        if not self._misses and self._palm is not None:
-            self._step = (self._step + palm - self._palm) / 2
-            corner = self._corner + palm - self._palm
-        self._close_in(
-            palm,
-            corner,
-            max(CLOSE_UP * min(shot.colour.shape[:2]), ROOM * float(np.ptp(marks[:, :2], axis=0).max())),
-        )
-        self._palm, self._misses, self._before = palm, 0, None
-        return marks
-
-    def close(self) -> None:
-        self._landmarker.close()
-
-    def _close_in(self, palm: Array, corner: Array, wanted: float) -> None:
-        """Towards a window of that side round the palm, slowly enough for MediaPipe to follow."""
-        place = (palm - corner) / self._side
-        place += np.clip(0.5 - place, -PAN / self._side, PAN / self._side)
-        self._side = round(min(max(wanted, self._side / ZOOM), self._side * ZOOM))
-        self._corner = palm - place * self._side
-
-    def _aim(self, shot: Shot) -> None:
-        """Where the hand just was; after that in turn everywhere, where things move, and a tile."""
-        size = np.array(shot.colour.shape[1::-1])
-        self._side = round(CLOSE_UP * size.min())
-        turn, moving = self._misses - RECENT, self._movement(shot)
-        if self._palm is not None and (turn < 0 or turn % 6 == 2):
-            centre = self._palm
-        elif turn % 3 == 0:
-            centre, self._side = size / 2, int(size.max())
-        elif turn % 3 == 1 and moving:
-            centre = np.array([moving.left + moving.right, moving.top + moving.bottom]) / 2
-            self._side = int(np.clip(moving.shorter_side, self._side, size.min()))
-        else:
-            tile = turn // 3
-            self._side = round(1.2 * self._side)
-            centre = self._side / 2 + (size - self._side) * ((1, 0, 2)[tile % 3] / 2, tile // 3 % 2)
-        self._corner = centre - self._side / 2
-
-    def _movement(self, shot: Shot) -> Box | None:
-        before, self._before = self._before, thumbnail(shot.gray)
-        if before is None or before.shape != self._before.shape:
-            return None
-        return next(iter(changes(before, self._before, JOIN, shot.gray)), None)
-
-
-def _window(colour: Image, corner: Array, side: int) -> Image:
-    """A square of the picture, black where it juts out."""
-    box = Box.around(np.array([corner, corner + side - 1]), 0, colour)
-    if box.shorter_side < 1:
-        return np.zeros((side, side, 3), np.uint8)
-    left, top = (box.corner - corner).astype(int).tolist()
-    right, bottom = side - left - (box.right - box.left), side - top - (box.bottom - box.top)
-    return cv2.copyMakeBorder(box.cut(colour), top, bottom, left, right, cv2.BORDER_CONSTANT)
 
 
 def _load_library() -> None:

@@ -19,9 +19,8 @@ SEARCH = 0.014  # m round a landmark, a finger's width, in which its finger is s
 UNDER_SKIN = np.array([0.015, 0.006, 0.006])  # m from the surface to the middle of the wrist and fingertips
 # Costs are squares of standard deviations.
 READING = 0.006  # m between a joint's skin and a reading of it
-SLOPE = np.array(
-    [0.03, 0.02, 0.015, 0.015], np.float32
-)  # m by which MediaPipe mistakes the depth along each bone
+# m by which MediaPipe mistakes the depth along each bone.
+SLOPE = np.array([0.03, 0.02, 0.015, 0.015], np.float32)
 ASIDE = 1.0  # for a reading at the rim of the search
 HIDDEN = 1.5  # for a joint behind what its pixel shows
 UNSEEN = 6.0  # for a joint in front of it

@@ -1,7 +1,7 @@
-"""Finding ArUco markers, without searching parts of the picture where nothing can have appeared."""
+"""Reading ArUco markers in a picture, small ones included."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
@@ -9,11 +9,8 @@ import numpy as np
 from ilbert_core.errors import BadInput, choices
 from ilbert_core.task import Task
 from ilbert_core.tracks import Array
-from ilbert_perception.change import changes, thumbnail
 from ilbert_perception.shot import Box, Image
 
-SWEEP = 15  # frames between searches of the whole picture
-MARGIN = 48  # px round a change, so that a marker whose last corner is uncovered lies whole in the box
 SMALLEST = 40  # px round a marker; below this its cells are under two pixels wide
 SMALL = 40  # px along a side, below which a marker may be read better
 MAGNIFIED = 56  # to this many
@@ -62,23 +59,23 @@ class Detector:
         printed = [cv2.aruco.generateImageMarker(family, number, self._side) for number in self._ids]
         self._patterns = np.array([_unit(np.rot90(each, turn)) for each in printed for turn in range(4)])
 
-    def detect(self, gray: Image, box: Box | None = None) -> Found:
-        found, rejected = self._read(gray, box or Box(0, 0, *gray.shape[::-1]), 1.0)
+    def detect(self, grey: Image, box: Box | None = None) -> Found:
+        found, rejected = self._read(grey, box or Box(0, 0, *grey.shape[::-1]), 1.0)
         read = [quad for quads in found.values() for quad in quads]
-        small = [quad for quad in rejected if side(quad) < SMALL and all(_apart(quad, q) for q in read)]
-        guesses = sorted((self._guess(gray, quad) for quad in small), key=lambda guess: -guess[0])
+        small = [quad for quad in rejected if side(quad) < SMALL and all(apart(quad, q) for q in read)]
+        guesses = sorted((self._guess(grey, quad) for quad in small), key=lambda guess: -guess[0])
         for likeness, number, quad in guesses[:SECOND_LOOKS]:
-            if likeness > RESEMBLES and all(_apart(quad, other) for other in found.get(number, ())):
-                closer, _ = self._read(gray, Box.around(quad, side(quad) / 2, gray), MAGNIFIED / side(quad))
+            if likeness > RESEMBLES and all(apart(quad, other) for other in found.get(number, ())):
+                closer, _ = self._read(grey, Box.around(quad, side(quad) / 2, grey), MAGNIFIED / side(quad))
                 for corners in closer.get(number, ()):
-                    _add(found, number, corners)
+                    add_marker(found, number, corners)
         return found
 
-    def _read(self, gray: Image, box: Box, zoom: float) -> tuple[Found, list[Array]]:
+    def _read(self, grey: Image, box: Box, zoom: float) -> tuple[Found, list[Array]]:
         """The wanted markers, and the squares that could not be read."""
         if box.shorter_side < SMALLEST / 4:
             return {}, []
-        part = box.cut(gray)
+        part = box.cut(grey)
         if zoom != 1:
             part = cv2.resize(part, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
         self._settings.minMarkerPerimeterRate = SMALLEST * zoom / max(part.shape)
@@ -87,65 +84,15 @@ class Detector:
         found: Found = {}
         for quad, number in zip(quads, () if ids is None else ids.ravel(), strict=True):
             if number in self._ids:
-                _add(found, int(number), (quad[0] + 0.5) / zoom - 0.5 + box.corner)
+                add_marker(found, int(number), (quad[0] + 0.5) / zoom - 0.5 + box.corner)
         return found, [quad[0] + box.corner for quad in rejected]
 
-    def _guess(self, gray: Image, quad: Array) -> tuple[float, int, Array]:
+    def _guess(self, grey: Image, quad: Array) -> tuple[float, int, Array]:
         """How well the square correlates with the wanted marker that it is most like, and which that is."""
         flat = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32) * self._side - np.float32(0.5)
         warp = cv2.getPerspectiveTransform(quad.astype(np.float32), flat)
-        scores = self._patterns @ _unit(cv2.warpPerspective(gray, warp, (self._side, self._side)))
+        scores = self._patterns @ _unit(cv2.warpPerspective(grey, warp, (self._side, self._side)))
         return float(scores.max()), self._ids[int(scores.argmax()) // 4], quad
-
-
-class Search:
-    """Looks where markers are expected, then where the picture changed, and now and then everywhere."""
-
-    def __init__(self, name: str, ids: Iterable[int]) -> None:
-        self._ids = set(ids)
-        self._detector = Detector(name, self._ids)
-        self._frames = 0
-        self._searched: Image | None = None
-        self._last: Found = {}
-
-    def find(self, gray: Image, expected: Mapping[int, Array], unmoved: Collection[int] = ()) -> Found:
-        """Those that are `unmoved` are taken to be just where they are expected."""
-        small = thumbnail(gray)
-        found: Found = {number: [expected[number]] for number in unmoved}
-        if self._frames % SWEEP == 0 or self._searched is None or self._searched.shape != small.shape:
-            self._look(found, gray, None)
-            self._searched = small
-        else:
-            # A double is not expected anywhere, and after a gap in time nothing is.
-            others = [
-                q for n, quads in self._last.items() if len(quads) > 1 or n not in expected for q in quads
-            ]
-            for quad in (*(quad for number, quad in expected.items() if number not in unmoved), *others):
-                self._look(found, gray, Box.around(quad, 8 + side(quad) / 2, gray))
-            if found.keys() != self._ids:
-                for box in changes(self._searched, small, MARGIN, gray):
-                    self._look(found, gray, box)
-                self._searched = small
-        self._frames += 1
-        self._last = found
-        return _without_misreads(found, expected)
-
-    def _look(self, found: Found, gray: Image, box: Box | None) -> None:
-        for number, quads in self._detector.detect(gray, box).items():
-            for quad in quads:
-                _add(found, number, quad)
-
-
-def _without_misreads(found: Found, expected: Mapping[int, Array]) -> Found:
-    """Blur can turn one marker into another: drop one that leaps to just where a missing one should be."""
-    missing = [quad for number, quad in expected.items() if number not in found]
-    kept: Found = {}
-    for number, quads in found.items():
-        for quad in quads:
-            stayed = number in expected and not _apart(quad, expected[number])
-            if stayed or all(_apart(quad, other) for other in missing):
-                _add(kept, number, quad)
-    return kept
 
 
 def side(quad: Array) -> float:
@@ -154,14 +101,14 @@ def side(quad: Array) -> float:
     return (math.dist(a, b) + math.dist(b, c) + math.dist(c, d) + math.dist(d, a)) / 4
 
 
-def _apart(quad: Array, other: Array) -> bool:
+def apart(quad: Array, other: Array) -> bool:
     return math.hypot(*(quad - other).sum(axis=0)) / 4 > side(quad) / 2
 
 
-def _add(found: Found, number: int, quad: Array) -> None:
+def add_marker(found: Found, number: int, quad: Array) -> None:
     """Boxes overlap, so one marker may be met twice."""
     others = found.setdefault(number, [])
-    if all(_apart(quad, other) for other in others):
+    if all(apart(quad, other) for other in others):
         others.append(quad)
 
 

@@ -38,12 +38,12 @@ class Consensus:
 
 
 class Cmt:
-    def __init__(self, gray: Image, corners: Array) -> None:
+    def __init__(self, grey: Image, corners: Array) -> None:
         self._zoom = WORKING_SIDE / side(corners)
-        self._gray, self._centre = gray, corners.mean(axis=0)
+        self._gray, self._centre = grey, corners.mean(axis=0)
         outline = (corners - self._centre) * OUTLINE * self._zoom
         self._radius = float(np.abs(outline).max()) + BORDER
-        view = self._view(gray, self._centre, self._radius)
+        view = self._view(grey, self._centre, self._radius)
         mask = np.zeros_like(view)
         cv2.fillConvexPoly(mask, np.rint(outline + self._radius).astype(np.int32), (255,))
         described, self._descriptors = _keypoints(view, mask)
@@ -53,10 +53,10 @@ class Cmt:
         self._model -= self._radius
         self._points = self._model.copy()  # where they last were, from the centre, at the working scale
 
-    def track(self, gray: Image, guess: Array, reach: float) -> Consensus | None:
+    def track(self, grey: Image, guess: Array, reach: float) -> Consensus | None:
         """Find the object within `reach` pixels of `guess`."""
         radius = self._radius + min(reach * self._zoom, 1.5 * WORKING_SIDE)
-        before, view = self._view(self._gray, self._centre, radius), self._view(gray, guess, radius)
+        before, view = self._view(self._gray, self._centre, radius), self._view(grey, guess, radius)
         followed, flowed = _flow(before, view, self._points + radius)
         matched, found = self._match(view)
         fresh = ~np.isin(followed, matched)  # a match does not drift, so it is preferred
@@ -72,19 +72,19 @@ class Cmt:
         centre = guess + np.median(votes[agreeing], axis=0) / self._zoom
         return Consensus(centre, scale, angle, len(agreeing) / len(self._model))
 
-    def accept(self, gray: Image, centre: Array, scale: float, angle: float) -> None:
+    def accept(self, grey: Image, centre: Array, scale: float, angle: float) -> None:
         """Go on from a confirmed place. Every keypoint is put back where the model has it, so none drifts."""
-        self._gray, self._centre = gray, centre
+        self._gray, self._centre = grey, centre
         self._points = _turned(self._model, scale, angle)
 
-    def _view(self, gray: Image, centre: Array, radius: float) -> Image:
+    def _view(self, grey: Image, centre: Array, radius: float) -> Image:
         """The neighbourhood at the working scale, with `centre` at (radius, radius)."""
-        box = Box.around(centre[None], radius / self._zoom + 2, gray)
+        box = Box.around(centre[None], radius / self._zoom + 2, grey)
         size = int(2 * radius)
         if box.shorter_side < 1:
             return np.zeros((size, size), np.uint8)
         warp = np.column_stack([self._zoom * np.eye(2), radius - self._zoom * (centre - box.corner)])
-        return cv2.warpAffine(box.cut(gray), warp, (size, size), borderMode=cv2.BORDER_REPLICATE)
+        return cv2.warpAffine(box.cut(grey), warp, (size, size), borderMode=cv2.BORDER_REPLICATE)
 
     def _match(self, view: Image) -> tuple[Indices, Array]:
         """Which of the first view's keypoints are recognised, and where."""

@@ -9,12 +9,12 @@ import cv2
 import numpy as np
 
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import rigid
 from ilbert_perception.objects.aruco import side
 from ilbert_perception.objects.cmt import Cmt, Consensus
 from ilbert_perception.objects.likeness import Likeness, Match, difference
 from ilbert_perception.objects.sighting import Sighting, corners_of, from_corners, measure, readings
 from ilbert_perception.shot import Box, Shot
-from ilbert_perception.transforms import rigid
 
 SIZES_KEPT = 61  # the size is the median of this many measurements
 SIZE_AGREES = 1.25  # factor between a measured size and the usual, within which depth is on the marker
@@ -65,10 +65,10 @@ class Follower:
         if not (self._detection and self._last and self._last.detected and self._recent(shot)):
             return None
         then, corners = self._detection[0], self._last.corners
-        box = Box.around(corners, 2, shot.gray)
+        box = Box.around(corners, 2, shot.grey)
         if not 0 < shot.time - then.time < REFRESH or then.lens != shot.lens:
             return None
-        before, now = box.cut(then.gray), box.cut(shot.gray)
+        before, now = box.cut(then.grey), box.cut(shot.grey)
         if cv2.norm(before, now, cv2.NORM_L1) > SAME * cv2.meanStdDev(before)[1].item() * before.size:
             return None
         if cv2.countNonZero(box.cut(shot.depth)) < cv2.countNonZero(box.cut(then.depth)) / 2:
@@ -100,19 +100,18 @@ class Follower:
         if not (self._last and self._sharp and self._detection and self._recent(shot)):
             return None
         then, first = self._detection
-        self._cmt = self._cmt or Cmt(then.gray, first.corners)
+        self._cmt = self._cmt or Cmt(then.grey, first.corners)
         ahead, here = self._ahead(self._last, shot), self._last.camera_from_marker
         found = self._seek(shot, ahead, others)
-        if (
-            found is None and np.linalg.norm(ahead - here) > SLACK / 2
-        ):  # it may have stopped dead, or turned back
+        if found is None and np.linalg.norm(ahead - here) > SLACK / 2:
+            # It may have stopped dead, or turned back.
             found = self._seek(shot, here, others)
         if found is None:
             return None
         sighting, match = found
         self._smear = match.smear
         change = _spokes(sighting.corners) / _spokes(first.corners)
-        self._cmt.accept(shot.gray, match.centre, float(np.abs(change).mean()), float(np.angle(change.sum())))
+        self._cmt.accept(shot.grey, match.centre, float(np.abs(change).mean()), float(np.angle(change.sum())))
         return self._moved_to(sighting, shot)
 
     def _seek(self, shot: Shot, pose: Array, others: Sequence[Array]) -> tuple[Sighting, Match] | None:
@@ -120,7 +119,7 @@ class Follower:
         unseen = shot.time - self._time
         slack = min(FARTHEST, SLACK + SURPRISE * unseen)
         reach = slack * shot.lens.fx / pose[2, 3]
-        consensus = self._cmt.track(shot.gray, shot.lens.project(pose[None, :3, 3])[0], reach)
+        consensus = self._cmt.track(shot.grey, shot.lens.project(pose[None, :3, 3])[0], reach)
         match, pose = self._best_match(shot, pose, consensus, reach)
         if not _confirmed(match, consensus, side(self._last.corners)):
             return None
@@ -140,7 +139,7 @@ class Follower:
         corners = corners_of(pose, last.size, shot.lens)
         step = (corners - last.corners).mean(axis=0)
         smears = [self._smear, step / 2, step, np.zeros(2), *(side(corners) / 3 * np.eye(2))]
-        match = Likeness(sharp.gray, then, shot.gray, corners, reach).best(smears)
+        match = Likeness(sharp.grey, then, shot.grey, corners, reach).best(smears)
         turns = [-0.2, -0.08, 0.08, 0.2]  # rad: a brisk turn of the wrist in one frame
         if consensus and consensus.support >= STRONG:
             turned_so_far = np.angle((_spokes(corners) / _spokes(self._detection[1].corners)).sum())
@@ -150,7 +149,7 @@ class Follower:
             turned = _turned(pose, turn)
             corners = corners_of(turned, last.size, shot.lens)
             corners += match.centre - corners.mean(axis=0)
-            other = Likeness(sharp.gray, then, shot.gray, corners, nearby).match(match.smear)
+            other = Likeness(sharp.grey, then, shot.grey, corners, nearby).match(match.smear)
             if other.correlation > best[0].correlation + 0.005:
                 best = (other, turned)
         return best

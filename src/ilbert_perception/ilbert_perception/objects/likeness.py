@@ -34,15 +34,15 @@ class Match:
 
 
 class Likeness:
-    """One search: the `sharp` picture with the marker at `then`, sought in `gray` near the corners `now`."""
+    """One search: the `sharp` picture with the marker at `then`, sought in `grey` near the corners `now`."""
 
-    def __init__(self, sharp: Image, then: Array, gray: Image, now: Array, reach: float) -> None:
+    def __init__(self, sharp: Image, then: Array, grey: Image, now: Array, reach: float) -> None:
         self._centre, self._width, self._squaring = now.mean(axis=0), side(now), _squaring(now)
         self._reach = np.minimum(np.ceil(reach * np.linalg.norm(self._squaring, axis=1)), FARTHEST).astype(
             int
         )
         self._model = _square_on(sharp, then, np.full(2, COMPARED + _MARGIN))
-        self._scene = _square_on(gray, now, COMPARED + self._reach)
+        self._scene = _square_on(grey, now, COMPARED + self._reach)
 
     def best(self, smears: list[Array]) -> Match:
         """Start from the best of these smears, and climb."""

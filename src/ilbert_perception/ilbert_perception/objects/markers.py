@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from ilbert_core.task import Task
 from ilbert_core.tracks import Array
 from ilbert_perception.mounts import nominal
-from ilbert_perception.objects.aruco import Search, check_markers
+from ilbert_perception.objects.aruco import check_markers
 from ilbert_perception.objects.follower import Follower
+from ilbert_perception.objects.search import Search
 from ilbert_perception.objects.sighting import Sighting
 from ilbert_perception.objects.survey import Survey
 from ilbert_perception.shot import Shot
@@ -54,7 +55,7 @@ class MarkerTracker:
         followers = self._followers.items()
         unmoved = {number: same for number, follower in followers if (same := follower.unmoved(shot))}
         expected = {n: unmoved[n].corners if n in unmoved else each.expected(shot) for n, each in followers}
-        found = self._search.find(shot.gray, {n: q for n, q in expected.items() if q is not None}, unmoved)
+        found = self._search.find(shot.grey, {n: q for n, q in expected.items() if q is not None}, unmoved)
         single = {number: quads[0] for number, quads in found.items() if len(quads) == 1}
         sightings: dict[int, Sighting] = {}
         for number, quad in single.items():

@@ -8,11 +8,10 @@ import numpy as np
 from ilbert_core.geometry import Pose
 from ilbert_core.task import Shape, Task
 from ilbert_core.tracks import Array
-from ilbert_perception.transforms import about_z, pose_of, rigid
+from ilbert_core.transforms import about_z, pose_of, rigid
 
-UPRIGHT_WITHIN = math.radians(
-    10
-)  # a smaller lean is a marker's noise, which the way to the centre would swell
+# A smaller lean is a marker's noise, which the way to the centre would swell.
+UPRIGHT_WITHIN = math.radians(10)
 AGREE = 0.03  # m between the centres that two markers of one object give
 SQUARE_WITHIN = 0.002  # m between two sides that are the same
 

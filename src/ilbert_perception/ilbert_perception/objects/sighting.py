@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import apply, nearest_rotation, rigid
 from ilbert_perception.objects.aruco import side
 from ilbert_perception.shot import Lens, Shot
-from ilbert_perception.transforms import apply, nearest_rotation, rigid
 
 SQUARE = np.array([[-0.5, 0.5, 0], [0.5, 0.5, 0], [0.5, -0.5, 0], [-0.5, -0.5, 0]])  # in ArUco's order
 FEWEST = 0.15  # share of a marker that must have depth; black ink gives a time-of-flight camera little back

@@ -12,9 +12,9 @@ import numpy as np
 
 from ilbert_core.task import Face, Shape
 from ilbert_core.tracks import Array
+from ilbert_core.transforms import about_z, apply, inverse, rigid
 from ilbert_perception.mounts import Mount, face_frame, face_size
 from ilbert_perception.shot import Shot
-from ilbert_perception.transforms import about_z, apply, inverse, rigid
 
 CELLS = 40  # along the face's longer side
 IN_PLANE = 0.005  # m: twice a good depth camera's noise, and half the thickness of a lid on the table

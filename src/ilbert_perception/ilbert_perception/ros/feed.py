@@ -106,7 +106,7 @@ class TopicFeed:
                     pass
         colour_message, depth_message = (deserialize_message(each.data, each.kind) for each in pair)
         colour, depth = images.colour_of(colour_message), images.depth_of(depth_message)
-        frames = images.frame_of(colour_message), images.frame_of(depth_message)
+        frames = images.frame_id_of(colour_message), images.frame_id_of(depth_message)
         if unaligned := images.misalignment(colour.shape, frames[0], depth.shape, frames[1]):
             raise BadInput(f"{self._names[1]}: {unaligned}")
         lens = images.lens_of(self._info, colour.shape[1], colour.shape[0], "image_rect" in self._names[0])
@@ -127,9 +127,8 @@ class TopicFeed:
                 self._node.create_subscription(kind, name, on_image, NEWEST if reliable else STREAM, raw=True)
 
     def _on_image(self, name: str, kind: Any, data: bytes) -> None:
-        seconds, nanoseconds = struct.unpack_from(
-            "<iI" if data[1] else ">iI", data, 4
-        )  # CDR: the header is first
+        # CDR: the header is first.
+        seconds, nanoseconds = struct.unpack_from("<iI" if data[1] else ">iI", data, 4)
         stamp = seconds + nanoseconds * 1e-9
         with self._news:
             last = self._stamps.get(name)

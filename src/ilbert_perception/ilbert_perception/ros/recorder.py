@@ -13,7 +13,7 @@ from std_msgs.msg import Bool, String
 from ilbert_core.errors import BadInput
 from ilbert_core.ros import topics
 from ilbert_core.ros.process import every, parameter, spin
-from ilbert_core.run import Phase
+from ilbert_core.run import UNDER_WAY
 from ilbert_core.tracks import MAX_DURATION
 from ilbert_perception.bags import video
 from ilbert_perception.bags.writer import BagWriter
@@ -23,7 +23,6 @@ from ilbert_perception.ros.video_topics import POSE, VIDEO
 
 STREAMS = (topics.TRACKS, topics.ARM_STATE, topics.ARM_COMMAND, topics.SELECTION)
 LATCHED = (topics.TASK, topics.SKILL, topics.RUN)
-UNDER_WAY = (Phase.RUNNING, Phase.NEEDS_HELP, Phase.WAITING)
 BEFORE = 1.5  # s of the streams before a run's start, in which a replay comes to believe what the robot did
 PERIOD = 0.2  # s between two batches
 DEPTH, VIDEO_DEPTH = 500, 30  # messages that may wait on each topic, while the disk is slow
@@ -58,9 +57,8 @@ class RecorderNode(Node):
         for heard in self._inbox.empty():
             if heard.topic is topics.TEACHING:
                 self._want("take", deserialize_message(heard.data, Bool).data, heard.time)
-            elif (
-                heard.topic is topics.VISIT
-            ):  # a visitor's bags go in the visit's folder, to be erased with it
+            elif heard.topic is topics.VISIT:
+                # A visitor's bags go in the visit's folder, to be erased with it.
                 self._visit = deserialize_message(heard.data, String).data
                 self._before.clear()
             else:

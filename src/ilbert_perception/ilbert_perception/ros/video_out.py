@@ -33,7 +33,9 @@ class VideoOut:
         self._video = {topic.name: topic.publisher(node) for topic in VIDEO}
         self._encoder = ThreadPoolExecutor(1, "video")
         self._encoding: Future[None] | None = None
-        POSE.publisher(node).publish(self._serialised(video.pose_message(self._types, 0.0, base_from_camera)))
+        POSE.publisher(node).publish(
+            self._serialised(video.transform_message(self._types, 0.0, base_from_camera))
+        )
 
     def offer(self, view: View) -> None:
         if self._video[video.COLOUR].get_subscription_count() and (

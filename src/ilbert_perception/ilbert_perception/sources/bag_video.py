@@ -89,7 +89,7 @@ def _streams(
         try:
             if first is not None and (named or images.encoding_of(first) in encodings):
                 streams.append(
-                    _Stream(topic, images.encoding_of(first), decode(first).shape, images.frame_of(first))
+                    _Stream(topic, images.encoding_of(first), decode(first).shape, images.frame_id_of(first))
                 )
         except BadInput as error:
             failure = BadInput(f"{topic}: {error}")
@@ -149,14 +149,14 @@ def _lens(bag: Bag, named: str | None, colour: _Stream) -> tuple[Lens, str]:
     def fit(topic: str) -> tuple[bool, bool, int]:
         info = infos[topic]
         alike = len(set(Path(topic).parents) & set(Path(colour.topic).parents))
-        return images.frame_of(info) == colour.frame, (info.width, info.height) == (width, height), alike
+        return images.frame_id_of(info) == colour.frame, (info.width, info.height) == (width, height), alike
 
     topic = max(infos, key=fit)
     try:
         lens = images.lens_of(infos[topic], width, height, rectified="image_rect" in colour.topic)
     except BadInput as error:
         raise BadInput(f"{topic}: {error}") from error
-    return lens, images.frame_of(infos[topic])
+    return lens, images.frame_id_of(infos[topic])
 
 
 def _stamped(bag: Bag, topic: str) -> bool:

@@ -9,8 +9,8 @@ import numpy as np
 from ilbert_core.errors import BadInput
 from ilbert_core.geometry import MAX_COORDINATE, Pose
 from ilbert_core.tracks import Array
-from ilbert_perception.sources.images import frame_of
-from ilbert_perception.transforms import inverse, transform_of
+from ilbert_core.transforms import inverse, transform_of
+from ilbert_perception.sources.images import frame_id_of
 
 BASES = ("panda_link0", "fr3_link0")
 
@@ -21,8 +21,8 @@ class Frames:
         self._latest = {str(stamped.child_frame_id).lstrip("/"): stamped for stamped in transforms}
         self._neighbours: dict[str, set[str]] = defaultdict(set)
         for child, stamped in self._latest.items():
-            self._neighbours[child].add(frame_of(stamped))
-            self._neighbours[frame_of(stamped)].add(child)
+            self._neighbours[child].add(frame_id_of(stamped))
+            self._neighbours[frame_id_of(stamped)].add(child)
 
     def between(self, target: str, source: str) -> Array | None:
         """`target_from_source`, along the chain in whichever direction its links run."""
@@ -35,7 +35,7 @@ class Frames:
             return None
         transform = np.eye(4)
         for here, there in zip(routes[source], routes[source][1:], strict=False):
-            down = there in self._latest and frame_of(self._latest[there]) == here
+            down = there in self._latest and frame_id_of(self._latest[there]) == here
             transform = transform @ (self._link(there) if down else inverse(self._link(here)))
         return transform
 

@@ -39,7 +39,7 @@ def stamp_of(message: Any) -> float:
     return float(message.header.stamp.sec + message.header.stamp.nanosec * 1e-9)
 
 
-def frame_of(message: Any) -> str:
+def frame_id_of(message: Any) -> str:
     return str(message.header.frame_id).lstrip("/")
 
 

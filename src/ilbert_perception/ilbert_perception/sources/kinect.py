@@ -22,6 +22,26 @@ class Kinect:
         self._clock = clock
         self._open()
 
+    def _open(self) -> None:
+        self._device = pyk4a.PyK4A()
+        self._pictured = time.monotonic()
+        try:
+            self._device.start()
+            camera, calibration = pyk4a.CalibrationType.COLOR, self._device.calibration
+        except pyk4a.K4AException as error:  # it carries no words, so how far it got is the only clue
+            if not self._device.opened:
+                raise IlbertError(
+                    "no Azure Kinect could be opened. Check its power and USB 3 cable, the udev rule, "
+                    "and that no other program has it"
+                ) from error
+            self.close()
+            raise IlbertError(
+                f"the Azure Kinect was found, but would not start. {OPENGL}. Check its power too"
+            ) from error
+        (fx, _, cx), (_, fy, cy), _ = calibration.get_camera_matrix(camera).tolist()
+        distortion = tuple(calibration.get_distortion_coefficients(camera).tolist())
+        self._lens = Lens(1280, 720, fx, fy, cx, cy, distortion)
+
     def take(self) -> Shot:
         if not self._device.opened or time.monotonic() - self._pictured > GIVE_UP:
             self.close()
@@ -47,23 +67,3 @@ class Kinect:
     def close(self) -> None:
         if self._device.opened:  # pyk4a would hand libk4a a null device, and crash
             self._device.stop()
-
-    def _open(self) -> None:
-        self._device = pyk4a.PyK4A()
-        self._pictured = time.monotonic()
-        try:
-            self._device.start()
-            camera, calibration = pyk4a.CalibrationType.COLOR, self._device.calibration
-        except pyk4a.K4AException as error:  # it carries no words, so how far it got is the only clue
-            if not self._device.opened:
-                raise IlbertError(
-                    "no Azure Kinect could be opened. Check its power and USB 3 cable, the udev rule, "
-                    "and that no other program has it"
-                ) from error
-            self.close()
-            raise IlbertError(
-                f"the Azure Kinect was found, but would not start. {OPENGL}. Check its power too"
-            ) from error
-        (fx, _, cx), (_, fy, cy), _ = calibration.get_camera_matrix(camera).tolist()
-        distortion = tuple(calibration.get_distortion_coefficients(camera).tolist())
-        self._lens = Lens(1280, 720, fx, fy, cx, cy, distortion)

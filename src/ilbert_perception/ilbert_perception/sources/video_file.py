@@ -9,7 +9,8 @@ import av
 
 from ilbert_core.errors import BadInput
 from ilbert_perception.shot import MAX_PIXELS, Image, Lens
-from ilbert_perception.sources.kinect_lenses import Aligner, read_lenses
+from ilbert_perception.sources.aligner import Aligner
+from ilbert_perception.sources.kinect_lenses import read_lenses
 from ilbert_perception.sources.video import Remark, Timed, Video, check_length, shots
 
 SHORT = 0.25  # s before its stated end at which a file that stops has been cut off

@@ -11,7 +11,7 @@ from ilbert_core.geometry import Pose, point
 from ilbert_core.scene import Scene
 from ilbert_core.task import Task
 from ilbert_core.tracks import Array, Frame, Hand
-from ilbert_perception.bags.video import STATIC, pose_message, static_message, video_messages
+from ilbert_perception.bags.video import STATIC, static_message, transform_message, video_messages
 from ilbert_perception.bags.writer import BagWriter
 from ilbert_perception.shot import Shot
 from ilbert_sim.camera.dressing import Dressing
@@ -93,7 +93,9 @@ def filmed(
 
 def write_bag(path: Path, shots: Iterable[Shot], base_from_camera: Array) -> None:
     with BagWriter(path) as bag:
-        bag.add(STATIC, 0.0, static_message(bag.types, pose_message(bag.types, 0.0, base_from_camera)), True)
+        bag.add(
+            STATIC, 0.0, static_message(bag.types, transform_message(bag.types, 0.0, base_from_camera)), True
+        )
         for shot in shots:
             for topic, message in video_messages(bag.types, shot).items():
                 bag.add(f"/ilbert/{topic}", shot.time, message)

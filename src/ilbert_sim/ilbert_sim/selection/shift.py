@@ -21,14 +21,8 @@ from uf_selector.trace import Trace
 
 BEHAVIOURS = tuple(each.value for each in (Behaviour.WORK, Behaviour.LOOK, Behaviour.YIELD, Behaviour.REST))
 WORK, LOOK, YIELD, REST = range(4)
-VARIABLES = (
-    "work",
-    "unseen",
-    "near",
-    "holding",
-    "doubt",
-    "closing",
-)  # in the order in which `_sense` writes them
+# In the order in which `_sense` writes them.
+VARIABLES = ("work", "unseen", "near", "holding", "doubt", "closing")
 
 STEP = 0.1  # s; a hand moves 5 cm in it
 SHIFT = 1200.0  # s, the pauses between jobs included

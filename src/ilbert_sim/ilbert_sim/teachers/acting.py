@@ -4,7 +4,7 @@ import numpy as np
 
 from ilbert_core.actions import Destination
 from ilbert_core.geometry import Point, Pose, point
-from ilbert_core.relations import container_of, dropped, support_of
+from ilbert_core.relations import dropped, riders
 from ilbert_core.skill import Transfer
 from ilbert_core.task import WALL, Task
 from ilbert_core.tracks import Array
@@ -134,17 +134,10 @@ class Actor:
 
     def _let_go(self, name: str, first: int, last: int, destination: Destination, rest: Pose) -> None:
         shift = np.subtract(rest.position, self.poses[name].position).tolist()
-        moved = {each: self.poses[each].shifted(*shift) for each in self._with_riders(name)}
+        moved = {each: self.poses[each].shifted(*shift) for each in riders(name, self.poses, self._task)}
         self.poses |= moved
         self.motion.holds.append(Hold(name, first, last, moved))
         self.transfers.append(Transfer(name, destination, moved[name]))
-
-    def _with_riders(self, name: str) -> list[str]:
-        names, poses, task = [name], self.poses, self._task
-        bases = {each: container_of(each, poses, task) or support_of(each, poses, task) for each in poses}
-        for base in names:
-            names += [each for each in poses if bases[each] == base and each not in names]
-        return names
 
     def _travel(self, label: str, to: Array) -> None:
         style, motion, here = self._style, self.motion, self.motion.here

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ilbert_core.geometry import Pose
+from ilbert_core.geometry import GRAVITY, Pose
 from ilbert_core.tracks import Array
 
 RATE = 120.0  # Hz, that of the fastest camera
-GRAVITY = 9.81  # m/s2
 
 
 @dataclass(frozen=True)

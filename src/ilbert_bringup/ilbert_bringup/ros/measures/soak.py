@@ -12,13 +12,13 @@ from ilbert_bringup.domains import private_domain
 from ilbert_bringup.output import note
 from ilbert_bringup.ros.client import Client
 from ilbert_bringup.ros.demo import ARM, teach
-from ilbert_bringup.ros.tablet import Tablet
+from ilbert_bringup.ros.measures.tablet import Tablet
 from ilbert_bringup.stack import Stack
 from ilbert_core.errors import IlbertError
 from ilbert_core.ros import topics
 from ilbert_core.ros.geometry import objects_of
 from ilbert_core.run import Phase
-from ilbert_core.scene import Scene
+from ilbert_core.scene import write_scene
 from ilbert_sim.jobs import Job
 from ilbert_sim.teachers import Teacher
 
@@ -32,8 +32,8 @@ def soak(jobs: int) -> dict[str, object]:
     with ExitStack() as held:
         os.environ.update(held.enter_context(private_domain()))
         scratch = Path(held.enter_context(TemporaryDirectory()))
-        (scratch / "scene.yaml").write_text(Scene.of(job.scene(0)).model_dump_json())
-        arguments = {"scene": scratch / "scene.yaml", "skills": scratch / "skills", "port": 0}
+        scene = write_scene(job.scene(0), scratch / "scene.yaml")
+        arguments = {"scene": scene, "skills": scratch / "skills", "port": 0}
         stack = held.enter_context(Stack("sim", arguments, {"arm": ARM}))
         client = held.enter_context(Client(stack.watch))
         tablet = held.enter_context(Tablet(stack.url, WATCHED))

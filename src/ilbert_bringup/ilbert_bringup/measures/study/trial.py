@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from ilbert_bringup.measures.study.ablations import Learner
+from ilbert_bringup.measures.study.person import FIRST_EXTRA_TAKE, Person
 from ilbert_bringup.simulate import Result, simulate
-from ilbert_bringup.study.ablations import Learner
-from ilbert_bringup.study.person import FIRST_EXTRA_TAKE, Person
 from ilbert_core.errors import BadInput
 from ilbert_core.geometry import Pose
 from ilbert_core.scene import Scene

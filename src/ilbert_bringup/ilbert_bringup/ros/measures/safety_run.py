@@ -9,8 +9,8 @@ from dataclasses import replace
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from std_srvs.srv import Trigger
 
+from ilbert_bringup.measures.safety import mishap
 from ilbert_bringup.ros.client import Client
-from ilbert_bringup.safety_verdict import mishap
 from ilbert_bringup.stack import Stack
 from ilbert_core.arm import ArmState, Motion, Progress
 from ilbert_core.errors import IlbertError
@@ -26,7 +26,7 @@ INJECTED = (topics.STOP, topics.SIM_REFLEX, topics.SIM_MOVE, topics.TRACKS, topi
 SERVICES = {topics.COMMAND: srv.Command, topics.RESUME: Trigger, topics.SIM_RESET: Trigger}
 REPLY_TIME = 1.0  # s
 KEPT = 3000  # states: half a minute's
-UNDER_WAY = 0.03  # m/s, above which the arm has something to stop
+MOVING = 0.03  # m/s, above which the arm has something to stop
 LONGEST_WAIT = 0.5  # s of movement before an injection; the moment is drawn evenly from it
 FRESH = 0.1  # s; an older state says nothing of now
 SETTLING = 0.6  # s for a put-back scene to be seen, or emptied fingers to close
@@ -56,9 +56,7 @@ class Runs:
     @property
     def moving(self) -> bool:
         before, state = self.states[-3], self.states[-1]
-        far = math.dist(before.gripper.position, state.gripper.position) > UNDER_WAY * (
-            state.time - before.time
-        )
+        far = math.dist(before.gripper.position, state.gripper.position) > MOVING * (state.time - before.time)
         return (
             far and state.progress is Progress.RUNNING and not state.halted and self.now - state.time < FRESH
         )

@@ -11,14 +11,14 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ilbert_bringup.domains import private_domain
+from ilbert_bringup.measures.safety import Verdict
 from ilbert_bringup.ros.client import Client
 from ilbert_bringup.ros.demo import teach
-from ilbert_bringup.ros.faults import INJECTIONS, Injection
-from ilbert_bringup.ros.safety_run import Runs
-from ilbert_bringup.ros.tablet import Tablet
-from ilbert_bringup.safety_verdict import Verdict
+from ilbert_bringup.ros.measures.faults import INJECTIONS, Injection
+from ilbert_bringup.ros.measures.safety_run import Runs
+from ilbert_bringup.ros.measures.tablet import Tablet
 from ilbert_bringup.stack import Stack
-from ilbert_core.scene import Scene
+from ilbert_core.scene import write_scene
 from ilbert_franka.settings import ArmSettings
 from ilbert_sim.jobs import Job
 from ilbert_sim.teachers import Teacher
@@ -34,8 +34,8 @@ def inject_faults(trials: int, seed: int) -> Iterator[tuple[Injection, Verdict]]
     with ExitStack() as held:
         os.environ.update(held.enter_context(private_domain()))
         folder = Path(held.enter_context(tempfile.TemporaryDirectory()))
-        (folder / "scene.yaml").write_text(Scene.of(job.scene(seed, lid_on=True)).model_dump_json())
-        arguments = {"scene": folder / "scene.yaml", "skills": folder / "skills", **_fixed_address()}
+        scene = write_scene(job.scene(seed, lid_on=True), folder / "scene.yaml")
+        arguments = {"scene": scene, "skills": folder / "skills", **_fixed_address()}
         arm = SETTINGS.model_dump(exclude_defaults=True)
         stack = held.enter_context(Stack("sim", arguments, {"arm": arm}, without=["recorder"]))
         held.enter_context(Tablet(stack.url))

@@ -1,6 +1,5 @@
 """One stretch of work: tick the tree, and take a good look before saying that it is done, or asking."""
 
-import math
 from dataclasses import replace
 
 from py_trees.common import Status
@@ -9,6 +8,7 @@ from ilbert_bt.errands import PARK, Errands
 from ilbert_bt.failure import Failure
 from ilbert_bt.ticker import Ticker
 from ilbert_core.arm import ArmState
+from ilbert_core.geometry import TOPPLED
 from ilbert_core.questions import Topic
 from ilbert_core.relations import support_of
 from ilbert_core.world import WorldModel
@@ -16,10 +16,9 @@ from ilbert_core.world_state import WorldState
 
 PATIENCE = 0.6  # s that a failure must last before anybody is asked; longer than a jump takes to be believed
 LOOKING = 1.2  # s parked; long enough to believe that a thing has landed outside its container
-TOPPLED = math.radians(35)
 
 
-class Job:
+class Work:
     def __init__(self, ticker: Ticker, errands: Errands) -> None:
         self.ticker = ticker
         self._errands = errands

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from std_msgs.msg import Empty
 
-from ilbert_bringup.ros.safety_run import Runs
-from ilbert_bringup.safety_verdict import BRAKING, DEADLINE, Expected, Verdict, is_stopping, judge
+from ilbert_bringup.measures.safety import BRAKING, DEADLINE, Expected, Verdict, is_stopping, judge
+from ilbert_bringup.ros.measures.safety_run import Runs
 from ilbert_core.arm import ArmGoal, Motion
 from ilbert_core.geometry import Point, Pose
 from ilbert_core.ros import topics
@@ -27,11 +27,8 @@ VOXEL = 0.03  # m, as perception's
 FOREIGN_GOAL = 2**40  # an id that the executor never gets to
 # Nodes on which a run depends. The recorder only listens, so its end is no reason to stop.
 NODES = ("executor", "camera", "selector", "learning", "web", "arm")
-FAR = (
-    (1.5, 0.0, 0.055),
-    (0.05, 0.0, 0.055),
-    (-0.55, -0.4, 0.055),
-)  # too far, too near, outside the workspace
+# Too far, too near, outside the workspace.
+FAR = ((1.5, 0.0, 0.055), (0.05, 0.0, 0.055), (-0.55, -0.4, 0.055))
 
 
 class Injection(NamedTuple):

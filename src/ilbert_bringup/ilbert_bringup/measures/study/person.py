@@ -7,10 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ilbert_bt.job import TOPPLED
 from ilbert_core.actions import Action, Verb
 from ilbert_core.errors import BadInput
-from ilbert_core.geometry import Pose, across
+from ilbert_core.geometry import TOPPLED, Pose, across
 from ilbert_core.places import let_go_pose
 from ilbert_core.questions import Answer, Question, Reply, Topic
 from ilbert_core.skill import Skill

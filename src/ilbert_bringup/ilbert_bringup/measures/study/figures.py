@@ -6,8 +6,8 @@ from typing import Any
 
 from joblib import Parallel, delayed
 
-from ilbert_bringup.study.ablations import Learner
-from ilbert_bringup.study.trial import Protocol, Trial, visit
+from ilbert_bringup.measures.study.ablations import Learner
+from ilbert_bringup.measures.study.trial import Protocol, Trial, visit
 from ilbert_core.questions import Topic
 from ilbert_learning.segmentation.comparison import compare_classifiers
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ilbert_bringup.domains import private_domain
-from ilbert_bringup.ros import hop
 from ilbert_bringup.ros.client import PATIENCE, Client
+from ilbert_bringup.ros.measures import hop
 from ilbert_bringup.stack import Stack
 from ilbert_bt.performer import MOST_STARTS
 from ilbert_core.arm import Progress
@@ -27,7 +27,7 @@ from ilbert_core.ros import topics
 from ilbert_core.ros.convert import tracks_message
 from ilbert_core.ros.geometry import header, time_of
 from ilbert_core.ros.process import wall_time
-from ilbert_core.scene import Scene
+from ilbert_core.scene import write_scene
 from ilbert_core.skill_file import dumps
 from ilbert_core.tracks import Frame
 from ilbert_learning.learn import Take, learn
@@ -57,8 +57,7 @@ def time_reactions(trials: int) -> Samples:
     scenes = (job.scene(0), job.scene(0, lid_on=True))
     with ExitStack() as held:
         os.environ.update(held.enter_context(private_domain()))
-        scene = Path(held.enter_context(tempfile.TemporaryDirectory()), "scene.yaml")
-        scene.write_text(Scene.of(scenes[0]).model_dump_json())
+        scene = write_scene(scenes[0], Path(held.enter_context(tempfile.TemporaryDirectory()), "scene.yaml"))
         others = ["camera", "learning", "recorder", "web"]
         stack = held.enter_context(Stack("sim", {"scene": scene}, {"arm": ARM}, without=others))
         baseline = held.enter_context(subprocess.Popen([sys.executable, "-P", "-m", hop.__name__]))
