@@ -22,7 +22,10 @@ from ilbert_core.scene import write_scene
 from ilbert_core.store import Change, SkillFolder
 from ilbert_learning.learn import Take, learn
 from ilbert_perception.bags.reader import Bag
+from ilbert_perception.bags.writer import BagWriter
 from ilbert_perception.calibration import Calibration, write_calibration
+from ilbert_perception.ros import recorder
+from ilbert_perception.ros.definitions import definitions
 from ilbert_sim.jobs import Job
 from ilbert_sim.teachers import Teacher
 
@@ -98,6 +101,16 @@ def test_live_images_become_tracks_a_preview_and_a_take_with_video(tmp_path, tab
         assert math.dist(np.nanmedian(tracks.points["lid"], axis=0), places["lid"]) < 0.01
 
 
+def arm_heard_late(bag, path):
+    """A copy in which the arm's states begin only after the run has, as from a recorder that just started."""
+    began = next(logged for _, logged, run in bag.messages(["/ilbert/run"]) if run.phase == "running")
+    with BagWriter(path, definitions(topic.type for topic in (*recorder.STREAMS, *recorder.LATCHED))) as copy:
+        for topic, logged, data in bag.raw(list(bag.counts)):
+            if topic != "/ilbert/arm/state" or logged > began:
+                copy.write(topic, bag.type_of(topic), logged, data)
+    return path
+
+
 def test_a_recorded_run_replays_as_it_went_and_another_skill_differs(tmp_path, ilbert):
     job = Job.shipped("trash")
     scene = write_scene(job.scene(0, lid_on=True), tmp_path / "scene.yaml")
@@ -113,10 +126,11 @@ def test_a_recorded_run_replays_as_it_went_and_another_skill_differs(tmp_path, i
     [bag] = (tmp_path / "bags").glob("run-*")
     assert not Bag(bag).topics_of("sensor_msgs/msg/CompressedImage")
 
-    code, out, _ = ilbert("replay", bag, "--json")
-    report = json.loads(out)
-    assert (code, report["differences"]) == (0, [])
-    assert [each["what"] for each in report["replayed"]][-2:] == ["grasp lid", "carry lid"]
+    for recorded in (bag, arm_heard_late(Bag(bag), tmp_path / "late")):
+        code, out, _ = ilbert("replay", recorded, "--json")
+        report = json.loads(out)
+        assert (code, report["differences"]) == (0, [])
+        assert [each["what"] for each in report["replayed"]][-2:] == ["grasp lid", "carry lid"]
 
     never_saw_a_lid = learn(job.task, [Take(each.tracks) for each in Teacher(0).teach(job)])
     SkillFolder(tmp_path / "other").create(never_saw_a_lid, Change("learned"), {})

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,10 @@ class PlayerNode(Node):
         self._selection: msg.Selection | None = None
         self._phase, self._question, self._given_up = str(Phase.IDLE), "", 0
         self._frames = 0
+        # A recorder that had only just started may have heard of the run before it heard the arm.
+        states = [name for name, topic in self._kinds.items() if topic is topics.ARM_STATE]
+        for _, _, data in islice(self._bag.raw(states), 1):
+            self._arm.recorded_state(deserialize_message(data, msg.ArmState))
 
     def _on_tracks(self, _: msg.Tracks) -> None:
         self._frames += 1
@@ -141,7 +146,7 @@ class PlayerNode(Node):
         was, self._phase = self._phase, run.phase
         self._question = run.question[0].id if run.question else self._question
         if run.phase in UNDER_WAY and was not in UNDER_WAY:
-            yield from self._hold(lambda: self._arm.live.boot == self._arm.boot, PATIENCE)
+            yield from self._hold(lambda: self._arm.heard or not self._arm.state(), START_TIME)
             yield from self._command("run")
         elif run.phase == Phase.IDLE and was in UNDER_WAY:
             yield from self._command("end")

@@ -23,6 +23,11 @@ class RecordedArm:
         self._state = state
 
     @property
+    def heard(self) -> bool:
+        """Whether the live executor has had a state from this arm."""
+        return bool(self.live.boot == self.boot)
+
+    @property
     def unanswered(self) -> int | None:
         """The recorded goal under way, if the live executor has yet to ask for the same."""
         state = self._state
