@@ -150,13 +150,13 @@ def fussy(skill, picky):
         (
             False,
             lambda check: LID_ON in check.features,
-            "next to reach for the trash?",
+            "Should I reach for the trash next?",
             "Yes, reach for the trash",
         ),
         (
             True,
             lambda check: {LID_ON, LID_FREE} & set(check.features),
-            "next to reach for the lid?",
+            "Should I reach for the lid next?",
             "No, reach for the trash",
         ),
         (False, lambda check: check.part == "post", "Did that work?", "Yes, that worked"),

@@ -82,7 +82,7 @@ def _precondition(failure: Failure, skill: Skill, world: WorldState) -> tuple[Ac
         return failure.action, f"{text} What should I do?", [_show_option("Let me show you"), FIXED]
     options = [_action_option(Reply.YES, "Yes,", actions[0], skill)]
     options += [_action_option(Reply.OTHER, "No,", action, skill) for action in actions[1:]]
-    text += f" Is the right thing to do next to {action_words(actions[0], skill)}?"
+    text += f" Should I {action_words(actions[0], skill)} next?"
     return actions[0], text, [*options, _show_option("None of these: let me show you"), FIXED]
 
 
