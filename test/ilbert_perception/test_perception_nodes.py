@@ -106,7 +106,7 @@ def arm_heard_late(bag, path):
     began = next(logged for _, logged, run in bag.messages(["/ilbert/run"]) if run.phase == "running")
     with BagWriter(path, definitions(topic.type for topic in (*recorder.STREAMS, *recorder.LATCHED))) as copy:
         for topic, logged, data in bag.raw(list(bag.counts)):
-            if topic != "/ilbert/arm/state" or logged > began:
+            if topic != "/ilbert/arm/state" or logged > began + 0.2:
                 copy.write(topic, bag.type_of(topic), logged, data)
     return path
 

@@ -29,6 +29,7 @@ REPEAT = 1 / 30  # s between repeats of the last frame and arm state, while the 
 LONGEST_STEP = 0.1  # s of the bag for one tick, so that a player that was paused goes on where it was
 LONGEST_GAP = 2.0  # s between two messages; more is a jump of the recorder's clock
 PATIENCE = 3.0  # s for which the bag is held for the live executor to do what the recorded one did
+TRIES = 10  # of a command, in that time
 START_TIME = 120.0  # s; the other nodes may be starting on a busy machine
 EVERY_CHANGE = QoSProfile(depth=100, durability=topics.LATCHED.durability)
 RECORDED = (topics.ARM_STATE, topics.ARM_COMMAND, topics.SELECTION, topics.SKILL, topics.RUN)
@@ -154,10 +155,14 @@ class PlayerNode(Node):
             yield from self._hold(lambda: self._live.phase == run.phase, PATIENCE)
 
     def _command(self, command: str) -> Steps:
-        reply = self._commands.call_async(srv.Command.Request(command=command))
-        yield from self._hold(reply.done, START_TIME)
-        if reply.done() and not reply.result().ok:
-            self.get_logger().error(f"The executor refused to {command}: {reply.result().message}")
+        """After a stretch of the bag with no states, the executor refuses until it hears the arm again."""
+        for _ in range(TRIES):
+            reply = self._commands.call_async(srv.Command.Request(command=command))
+            yield from self._hold(reply.done, START_TIME)
+            if not reply.done() or reply.result().ok:
+                return
+            yield from self._hold(lambda: False, PATIENCE / TRIES)
+        self.get_logger().error(f"The executor refused to {command}: {reply.result().message}")
 
     def _hold(self, until: Callable[[], object], patience: float) -> Steps:
         """Keep the bag where it is, with the camera and the arm alive."""
