@@ -46,7 +46,7 @@ def test_an_unknown_motion_means_standing_still():
 
 def test_an_arm_state_survives_the_wire():
     state = ArmState(
-        2.5, POSE, 0.03, True, (0.1,) * 7, True, 9, Progress.FAILED, Fault.MISSED, "why", "halted"
+        2.5, POSE, 0.03, True, (0.1,) * 7, True, 9, Progress.FAILED, Fault.MISSED, "why", "halted", 0.4
     )
     assert convert.arm_state_of(sent(convert.arm_state_message(state, "boot", True))) == state
 

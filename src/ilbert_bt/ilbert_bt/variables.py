@@ -14,9 +14,7 @@ def cell_variables(model: WorldModel, world: WorldState | None, *, working: bool
     # Moving the arm would not bring these into view.
     covered = {support_of(name, world.objects, model.task) for name in world.objects if name != world.held}
     findable = [n for n in world.objects if n != world.held and n not in covered and not model.is_inside(n)]
-    distance = (
-        min(math.dist(each, world.gripper.position) for each in world.hand) if world.hand else NEAR_SCALE
-    )
+    distance = max(0.0, model.arm.hand_distance) if world.hand and model.arm else NEAR_SCALE
     return CellVariables(
         work=float(working),
         unseen=min(1.0, max((world.unseen[name] for name in findable), default=0.0) / UNSEEN_SCALE),

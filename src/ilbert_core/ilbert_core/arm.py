@@ -1,5 +1,6 @@
 """What the executor asks of an arm, and what an arm reports."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -63,6 +64,7 @@ class ArmState:
     fault: Fault | None = None
     reason: str = ""
     halted: str = ""  # in plain words, why the guard holds the arm still; empty while it may move
+    hand_distance: float = math.inf  # m from any part of it to a person's hand, tracked or just lost
 
     @property
     def holding(self) -> bool:

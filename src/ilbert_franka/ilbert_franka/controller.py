@@ -100,13 +100,17 @@ class ArmController:
             self._hold()
         elif self._running:
             self._advance()
-        gripper, joints = (
-            pose_of(chain[0, GRIPPER]),
-            tuple(reading.joints.tolist() if reading.connected else ()),
-        )
-        parked = reading.connected and is_parked(reading.joints)
         return ArmState(
-            now, gripper, reading.gap, reading.closed, joints, parked, self._goal.id, *self._outcome, halted
+            now,
+            pose_of(chain[0, GRIPPER]),
+            reading.gap,
+            reading.closed,
+            tuple(reading.joints.tolist() if reading.connected else ()),
+            reading.connected and is_parked(reading.joints),
+            self._goal.id,
+            *self._outcome,
+            halted,
+            min(self._guard.people.hand_distances(now)),
         )
 
     def close(self) -> None:

@@ -61,17 +61,22 @@ class People:
 
     def near(self, now: float) -> str:
         """Who is too close, in plain words; empty when nobody is."""
-        limit = self._settings.hand_distance
-        while self._hands and now - self._hands[0][0] > self._settings.lost_hand_time:
-            self._hands.popleft()
-        if self._hand and self._distances(self._hand[1]).min() < limit:
+        tracked, lost = self.hand_distances(now)
+        if tracked < self._settings.hand_distance:
             return HAND
-        if (
-            self._hands
-            and self._distances(np.vstack([hand for _, hand in self._hands])).min() < limit + DRIFT
-        ):
+        if lost < self._settings.hand_distance + DRIFT:
             return LOST_HAND
         return INTRUDER if self._intruder else ""
+
+    def hand_distances(self, now: float) -> tuple[float, float]:
+        """From the arm or its load to the tracked hand, and to the nearest that was just lost."""
+        while self._hands and now - self._hands[0][0] > self._settings.lost_hand_time:
+            self._hands.popleft()
+        tracked = self._distances(self._hand[1]).min() if self._hand else math.inf
+        lost = (
+            self._distances(np.vstack([hand for _, hand in self._hands])).min() if self._hands else math.inf
+        )
+        return float(tracked), float(lost)
 
     def forget(self) -> None:
         self._outlines.clear()

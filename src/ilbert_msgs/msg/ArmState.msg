@@ -11,4 +11,5 @@ string progress  # idle, running, succeeded, failed or cancelled
 string fault
 string reason
 string halted  # in plain words, why the guard holds the arm still; empty while it may move
+float64 hand_distance  # m from any part of the arm to a hand, tracked or just lost; infinite with none
 bool stopped  # it holds still until somebody presses Resume

@@ -80,6 +80,7 @@ def arm_state_message(state: ArmState, boot: str, stopped: bool) -> msg.ArmState
         fault=state.fault.value if state.fault else "",
         reason=state.reason,
         halted=state.halted,
+        hand_distance=float(state.hand_distance),
         stopped=stopped,
     )
 
@@ -97,6 +98,7 @@ def arm_state_of(message: msg.ArmState) -> ArmState:
         fault=Fault(message.fault) if message.fault else None,
         reason=message.reason,
         halted=message.halted,
+        hand_distance=message.hand_distance,
     )
 
 

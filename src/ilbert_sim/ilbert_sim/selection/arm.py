@@ -1,23 +1,27 @@
-"""The arm, reduced to a gripper that moves in straight lines and two capsules that hide and frighten."""
+"""The arm, reduced to a gripper that moves in straight lines and three capsules that hide and frighten."""
 
 from math import atan2, hypot
 from typing import NamedTuple
 
+from numpy.random import Generator
+
 from ilbert_core.behaviours import CLOSING_SCALE, NEAR_SCALE, UNSEEN_SCALE
 from ilbert_core.geometry import Point
 from ilbert_core.world import HAND_SMOOTHING
+from ilbert_franka.people import DRIFT
 from ilbert_franka.rests import SWING
 from ilbert_franka.settings import ArmSettings
 from ilbert_franka.sketch import PARKED
 from ilbert_franka.trajectory import RAMP
 from ilbert_sim.selection.space import apart, at_height, from_segment, polar, towards
-from ilbert_sim.sight import CAMERA
+from ilbert_sim.sight import CAMERA, GAP_RATE
 from uf_selector.kernel import portable
 
 PACE = 0.75  # of the top speed, on average: fitted to the length of undisturbed jobs in MuJoCo
 TRANSIT = 0.25  # m; the height at which the gripper crosses the table
 DRAWN_IN = (0.25, 0.48)  # m out and up, where the gripper of a yielding arm ends
 WRIST = 0.28  # m above the fingertips
+FOOT = (0.0, 0.0, 0.06)  # m
 ELBOW = (0.0, 0.0, 0.62)  # m; it stays about over the base
 THICKNESS = 0.06  # m; the radius of the links
 SHADOW = 0.08  # m round the hand's axis, within which it hides a marker; the palm is wide
@@ -29,6 +33,8 @@ class Rig(NamedTuple):
     speed: float
     ramp: float
     stop_distance: float
+    lost_distance: float
+    gap_rate: float
     countdown: float
     swing: float
     parked: Point
@@ -41,7 +47,7 @@ class Rig(NamedTuple):
 
 def default_rig() -> Rig:
     arm = ArmSettings()
-    limits = (arm.speed, RAMP, arm.hand_distance, arm.countdown, SWING)
+    limits = (arm.speed, RAMP, arm.hand_distance, arm.hand_distance + DRIFT, GAP_RATE, arm.countdown, SWING)
     return Rig(*limits, PARKED.position, CAMERA, NEAR_SCALE, UNSEEN_SCALE, CLOSING_SCALE, HAND_SMOOTHING)
 
 
@@ -66,10 +72,18 @@ def retreat(rig: Rig, gripper: Point, hand: Point) -> Point:
 
 
 @portable
-def trips_guard(rig: Rig, gripper: Point, hand: Point) -> bool:
+def hand_distance(gripper: Point, hand: Point) -> float:
+    """From any part of the arm."""
     wrist = at_height(gripper, gripper[2] + WRIST)
     nearest = min(from_segment(hand, gripper, wrist), from_segment(hand, wrist, ELBOW))
-    return nearest - THICKNESS < rig.stop_distance
+    return max(min(nearest, from_segment(hand, ELBOW, FOOT)) - THICKNESS, 0.0)
+
+
+@portable
+def trips_guard(rig: Rig, distance: float, tracker: Generator, step: float) -> bool:
+    """The guard stops from further off for a hand that the tracker has just dropped."""
+    dropped = tracker.random() < rig.gap_rate * step
+    return distance < (rig.lost_distance if dropped else rig.stop_distance)
 
 
 @portable

@@ -17,7 +17,7 @@ class Thresholds(NamedTuple):
     """Yield; or else look; or else rest; or else work."""
 
     yield_within: float
-    """Metres from hand to gripper."""
+    """Metres from a hand to the arm."""
     further_when_closing: float
     """Metres added to that for a hand that comes at full speed."""
     rest_beyond: float

@@ -9,10 +9,10 @@ from uf_selector import Behaviour as Option
 from uf_selector import Design, Episode, Problem, Selector
 
 HOUR = 3600.0  # s
-# m from hand to gripper: 0.2 beyond the guard's default stop distance, even for a still hand
+# m from a hand to the arm: 0.2 beyond the guard's default stop distance, even for a still hand
 MUST_YIELD = 0.5
 STOP_COST = 1.0  # jobs; a guard stop means that the arm was too near somebody, which is worse than slow
-SWITCH_COST = 0.005  # jobs; small, but enough that dithering loses to standing still
+SWITCH_COST = 0.02  # jobs; enough that dithering loses to standing still
 PLOTTED = 180.0  # s of a shift, which is as much as a plot can show
 SOME = 1e-3  # above zero, and below one, on a state variable's scale
 

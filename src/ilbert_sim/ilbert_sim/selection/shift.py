@@ -59,17 +59,23 @@ def run(
 ) -> Shift:
     """Simulate one shift; with nobody about unless `visited`."""
     tables = tabulate(selector, VARIABLES, BEHAVIOURS)
-    jobs, visits = (np.random.default_rng([seed, stream]) for stream in range(2))
+    jobs, visits, tracker = (np.random.default_rng([seed, stream]) for stream in range(3))
     simulate, given = (_simulate, tables) if reference else (compiled(_simulate), as_arrays(tables))
     steps = round(seconds / STEP)
-    tally, log = simulate(given, default_rig(), jobs, visits, steps, visited)
+    tally, log = simulate(given, default_rig(), jobs, visits, tracker, steps, visited)
     rows = np.reshape(log, (steps, -1))
     return Shift(tally, Trace.from_rows(rows, STEP, BEHAVIOURS, tuple(selector.hormones)))
 
 
 @portable
 def _simulate(
-    tables: Tables, rig: Rig, jobs: Generator, visits: Generator, steps: int, visited: bool
+    tables: Tables,
+    rig: Rig,
+    jobs: Generator,
+    visits: Generator,
+    tracker: Generator,
+    steps: int,
+    visited: bool,
 ) -> tuple[Tally, list[float]]:
     width = 1 + len(BEHAVIOURS) + tables.hormones
     memory, log = fresh_memory(tables), zeros(steps * width)
@@ -91,7 +97,7 @@ def _simulate(
         log[step * width] = wanted
         snapshot(tables, memory, log, step * width + 1)
 
-        if arm.trips_guard(rig, gripper, hand):
+        if arm.trips_guard(rig, arm.hand_distance(gripper, hand), tracker, STEP):
             stops += now >= starts and now - blocked > rig.countdown
             blocked = now
         if now < starts:
@@ -131,7 +137,7 @@ def _sense(
     unseen, doubt = table.watch(rig, things, table.loose(progress), gripper, hand, STEP)
     memory.values[0] = 1.0 if working else 0.0
     memory.values[1] = min(unseen / rig.unseen_scale, 1.0)
-    memory.values[2] = max(1 - apart(hand, gripper) / rig.near_scale, 0.0)
+    memory.values[2] = max(1 - arm.hand_distance(gripper, hand) / rig.near_scale, 0.0)
     memory.values[3] = 1.0 if table.holding(progress) else 0.0
     memory.values[4] = 1.0 if doubt else 0.0
     memory.values[5] = min(max(closing / rig.closing_scale, 0.0), 1.0)
