@@ -81,6 +81,12 @@ def test_a_useless_recording_is_named_and_leaves_nothing_behind(ilbert, takes, n
     assert cause in error
 
 
+def test_a_folder_of_takes_or_a_task_in_place_of_a_recording_is_named(ilbert, takes):
+    for recording, advice in ((".", "Name the recordings in it"), (TASK, "no header row")):
+        code, _, error = ilbert("segment", TASK, recording)
+        assert code == 2 and advice in error
+
+
 def test_one_useless_take_among_good_ones_is_left_out_by_name(ilbert, takes):
     code, out, error = ilbert("learn", TASK, "a.csv", "still.csv", "b.csv", "-o", "skill", "--json")
     assert (code, list(json.loads(out)["left_out"])) == (0, ["still.csv"])

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ilbert_bringup.output import note
+from ilbert_core.errors import BadInput
 from ilbert_core.task import Task
 from ilbert_core.tracks import Tracks
 from ilbert_core.tracks_csv import read_tracks
@@ -12,7 +13,7 @@ from ilbert_core.tracks_csv import read_tracks
 if TYPE_CHECKING:
     from ilbert_perception.sources.video import Video
 
-BAGS = (".mcap", ".db3", ".yaml")  # a bag is a folder, and may be named by any file in it
+BAG_FILES = ("*.mcap", "*.db3", "metadata.yaml")  # a bag is a folder, and may be named by any file in it
 VIDEOS = (".mkv", ".mp4", ".avi", ".mov", ".webm")
 
 
@@ -33,7 +34,11 @@ def read_recording(path: Path, task: Task, watching: Watching | None = None) -> 
 
     A bag with both tracks and video gives its tracks, unless `watching` asks for the video.
     """
-    if path.is_dir() or path.suffix.lower() in BAGS:
+    if path.is_dir() and not any(any(path.glob(pattern)) for pattern in BAG_FILES):
+        raise BadInput(
+            f"{path}: a folder, but not a ROS 2 bag. Name the recordings in it, as in {path}/*.csv"
+        )
+    if path.is_dir() or any(Path(path.name.lower()).match(pattern) for pattern in BAG_FILES):
         return _from_bag(path, task, watching)
     if path.suffix.lower() in VIDEOS:
         return _from_file(path, task, watching or Watching())

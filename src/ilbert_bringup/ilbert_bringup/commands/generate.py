@@ -22,11 +22,12 @@ def command(
     from ilbert_core.atomic import staged
     from ilbert_core.tracks_csv import write_tracks
     from ilbert_sim.jobs import Job
-    from ilbert_sim.teachers import Teacher
+    from ilbert_sim.teachers import STUDY_FLAWS, Flaw, Teacher
 
     if output.exists():
         raise BadInput(f"{output}: already exists. Choose a new folder")
-    job, teacher = Job.read(task_file), Teacher.with_flaws(seed, flaws)
+    harmless = [flaw for flaw in STUDY_FLAWS if flaw is not Flaw.LID_BACK]  # that one changes the job
+    job, teacher = Job.read(task_file), Teacher.with_flaws(seed, flaws, harmless)
     with staged(output) as draft:
         for take in range(takes):
             script = teacher.script(job, take, lid_on)
