@@ -3,10 +3,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from rclpy.serialization import deserialize_message
 
 from ilbert_bringup.recordings import read_recording
 from ilbert_bringup.replay import Decisions, Difference, differences
 from ilbert_core.errors import BadInput
+from ilbert_core.skill_file import loads
+from ilbert_perception.bags.reader import Bag
+from ilbert_perception.ros.recorder import LATCHED, STREAMS
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "bag_v1"
 
@@ -16,6 +20,21 @@ def test_a_stored_bag_opens_by_its_folder_or_its_file(task):
         tracks = read_recording(path, task)
         assert len(tracks) == 20
         assert np.nanmedian(tracks.points["trashcan"][:, 2]) == pytest.approx(0.09, abs=0.002)
+
+
+def test_a_stored_run_reads_with_todays_messages():
+    """A replay hands the stored bytes to these types, so a changed field needs a migration."""
+    bag = Bag(SAMPLE.with_name("run_v1"))
+    read = {}
+    for topic in (*STREAMS, *LATCHED):
+        name = f"/ilbert/{topic.name}"
+        [(_, _, data)] = bag.raw([name])
+        read[topic.name] = deserialize_message(data, topic.type)
+        stored = [field for field in vars(bag.first(name)) if not field.startswith("_")]
+        assert stored == list(topic.type.get_fields_and_field_types())
+    assert (read["run"].action, read["arm/state"].holding) == ("grasp trash", True)
+    assert read["selector/selection"].active == "work"
+    assert loads(read["skill"].document).deliveries[0].label == "release trash"
 
 
 def test_a_bag_from_a_newer_release_is_refused(task, tmp_path):
