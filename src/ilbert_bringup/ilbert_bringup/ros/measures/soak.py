@@ -76,5 +76,6 @@ def _one_job(client: Client, job: Job) -> bool:
 
 
 def _memory(stack: Stack) -> dict[str, float]:
-    """Each node's resident memory, in MB."""
-    return {name: psutil.Process(each.pid).memory_info().rss / 1e6 for name, each in stack.processes.items()}
+    """Each node's own memory, in MB. Linux drops the pages of libraries at will, which could hide a leak."""
+    used = {name: psutil.Process(each.pid).memory_info() for name, each in stack.processes.items()}
+    return {name: (memory.rss - memory.shared) / 1e6 for name, memory in used.items()}
