@@ -4,6 +4,8 @@ launch:
   - arg: {name: with_arm, default: "true", description: Whether this host runs the simulated cell.}
   - arg: {name: with_camera, default: "true", description: Whether this host runs the simulated camera.}
   - let: {name: sim, value: "true"}
+  # No node draws. Otherwise MuJoCo starts helper processes to find GLFW, which a Ctrl-C in start-up orphans.
+  - set_env: {name: MUJOCO_GL, value: disable}
   - include: {file: $(find-pkg-share ilbert_bringup)/launch/common.launch.yaml}
 
   - node:

@@ -185,8 +185,12 @@ def test_after_a_repair_the_scene_runs_with_no_question(
     expect(tablet.page.locator("h1")).not_to_have_text("Done")
     tablet.heading(re.compile("Done|I need your help"))
     assert JOB.is_done(truth(robot))
-    events = [each["event"] for each in Logbook(skills / "log.jsonl").events()]
-    assert events[-2:] == ["run_started", "run_ended"]
+
+    def events():
+        return [each["event"] for each in Logbook(skills / "log.jsonl").events()]
+
+    robot.until(lambda: events()[-1] != "run_started", "the log to catch up")
+    assert events()[-2:] == ["run_started", "run_ended"]
 
 
 def test_stop_holds_until_resume_and_a_load_is_put_down_before_recording(tablets, robot, teach):
