@@ -1,5 +1,6 @@
 """Shots to frames. MediaPipe has a thread to itself, and everything else runs beside it."""
 
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,6 +23,7 @@ from ilbert_perception.reference import Watch
 from ilbert_perception.shot import Shot
 
 AHEAD = 2  # shots, which carries MediaPipe over a frame in which the markers take long
+HEAD_START = 0.001  # s; MediaPipe takes the interpreter several times to begin a shot, and idles until it can
 BLIND = 0.02  # share of the pixels with depth, below which a person could not be noticed
 
 
@@ -58,7 +60,7 @@ class Pipeline:
         for shot in shots:
             pending.append((shot, self._hand_thread.submit(self._hand.find, shot)))
             if len(pending) > AHEAD:
-                yield self._view(*pending.popleft())
+                yield self._view(*pending.popleft(), another_waits=True)
         while pending:
             yield self._view(*pending.popleft())
 
@@ -72,7 +74,7 @@ class Pipeline:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _view(self, shot: Shot, finding: Future[Array | None]) -> View:
+    def _view(self, shot: Shot, finding: Future[Array | None], another_waits: bool = False) -> View:
         markers = self.markers.see(shot)
         objects = self._poses.of(markers.placed(self.base_from_camera), self.markers.mounts)
         intruders = self._intruders.find(shot, objects) if self._intruders else ()
@@ -80,6 +82,8 @@ class Pipeline:
         if self._intruders and (shot.depth[::16, ::16] > 0).mean() < BLIND:
             trouble = "The camera gives no depth. Check that nothing is right in front of it."
         landmarks = finding.result()
+        if another_waits:
+            time.sleep(HEAD_START)
         points = None if landmarks is None else lift(landmarks, shot)
         hand = None if points is None else Hand(*map(point, apply(self.base_from_camera, points)))
         return View(Frame(shot.time, hand, objects, intruders, trouble), shot, landmarks, markers)
