@@ -26,7 +26,9 @@ class Example:
 
 EXAMPLES = {
     "transport": Example(
-        transport(CHAPTER), Settings(65, 20, episodes=8, optimiser="cma"), "config/transport_selector.json"
+        transport(CHAPTER),
+        Settings(65, 20, episodes=8, optimiser="cma", seed=3),
+        "config/transport_selector.json",
     ),
     "transport-uncertainty": Example(
         transport(WITH_UNCERTAINTY),
