@@ -1,8 +1,8 @@
 # `ilbert learn --method paper`: the trash task of Scherf et al. 2023. docs/paper-method.md says which
 # values are published and which are reconstructed. Lengths are in metres; `hand` is the wrist.
 
-# The classes: nothing, and the paper's eight actions. After a change here or under `segmentation`,
-# run `ilbert train --method paper`.
+# The classes: nothing, and the paper's eight actions. After a change to them, or to the classifier's
+# `window` or `features`, run `ilbert train --method paper`.
 classes:
   - idle
   - reach trash    # Move-to-Trash
@@ -22,7 +22,7 @@ smoothing: 5  # frames in the moving average
 
 segmentation:
   window: 5    # frames either side
-  shortest: 5  # frames; a briefer run of one class is flicker
+  shortest: 8  # frames; a briefer run of one class is flicker
   # `size` is a typical value, and `change` a typical change over half a window. They scale the SVM's input.
   features:
     - {kind: distance, of: [hand, trash], size: 0.2, change: 0.03}
@@ -38,7 +38,7 @@ conditions:
   # A value outside `limits` is an outlier. `range` normalises m1 to m3. `across` is horizontal distance.
   features:
     - {kind: across, of: [trash, trashcan], limits: [0, 1.5], range: 0.4}
-    - {kind: distance, of: [trash, trashcan], limits: [0, 1.5], range: 0.1}
+    - {kind: distance, of: [trash, trashcan], limits: [0, 1.5], range: 0.2}
     - {kind: distance, of: [hand, trash], limits: [0, 1.5], range: 0.3}
     - {kind: across, of: [lid, trashcan], limits: [0, 1.5], range: 0.7}
     - {kind: distance, of: [hand, lid], limits: [0, 1.5], range: 0.3}
