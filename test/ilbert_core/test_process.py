@@ -27,10 +27,27 @@ def make():
 spin(make)
 """
 
+INTERRUPTED_TWICE = """
+import signal
+from rclpy.node import Node
+from ilbert_core.ros.process import spin
 
-def run_node(folder, *arguments):
+class LateSignal:
+    def __del__(self, send=signal.raise_signal, number=int(signal.SIGINT)):
+        send(number)
+
+def make():
+    signal.raise_signal(signal.SIGINT)
+    return Node("probe")
+
+late = LateSignal()
+spin(make)
+"""
+
+
+def run_node(folder, *arguments, source=NODE):
     script = folder / "probe.py"
-    script.write_text(NODE)
+    script.write_text(source)
     command = [sys.executable, script, "--ros-args", *arguments]
     return subprocess.run(command, capture_output=True, text=True, timeout=60, check=False)
 
@@ -39,6 +56,10 @@ def test_simulated_time_cannot_freeze_a_node(tmp_path):
     ended = run_node(tmp_path, "-p", "use_sim_time:=true")
     assert (ended.returncode, ended.stdout) == (0, "set=False real=True\n")
     assert "use_sim_time is ignored" in ended.stderr
+
+
+def test_a_second_ctrl_c_while_python_shuts_down_is_still_a_clean_end(tmp_path):
+    assert run_node(tmp_path, source=INTERRUPTED_TWICE).returncode == 0
 
 
 def test_a_list_that_ros_cannot_read_is_explained(tmp_path):

@@ -64,6 +64,8 @@ def spin(make: Callable[[], Node]) -> None:
         while not ending:
             executor.spin_once(WAKE)
     finally:
+        # `ros2 launch` may send a second one, and Python drops its handlers before it has ended.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         node.destroy_node()
         rclpy.shutdown()
 

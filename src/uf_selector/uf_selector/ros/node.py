@@ -73,6 +73,7 @@ def main() -> None:
         sys.exit(2)
     while not ending:
         rclpy.spin_once(node, timeout_sec=WAKE)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # `ros2 launch` may send a second one while Python ends
     node.destroy_node()
     rclpy.shutdown()
 
