@@ -7,18 +7,20 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rclpy.serialization import deserialize_message
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from ilbert_core.errors import BadInput, IlbertError
 from ilbert_core.ros.process import WAKE, every, wall_time
 from ilbert_core.ros.topics import NAMESPACE, STREAM
+from ilbert_core.words import listed
 from ilbert_perception.shot import Shot
 from ilbert_perception.sources import images
 from ilbert_perception.sources.live import CameraChoice, Feed
@@ -36,6 +38,11 @@ class _Arrival:
     stamp: float
     kind: Any
     data: bytes  # only an image that is used is worth deserialising
+
+
+class _Offer(NamedTuple):
+    kind: Any
+    reliable: bool
 
 
 def open_feed(node: Node, choice: CameraChoice) -> Feed:
@@ -86,7 +93,8 @@ class TopicFeed:
     def __init__(self, node: Node, colour: str, depth: str, info: str) -> None:
         self._node, self._names = node, (colour, depth, info)
         self._waiting: dict[str, deque[_Arrival]] = {name: deque(maxlen=KEPT) for name in (colour, depth)}
-        self._subscribed: set[str] = set()
+        self._offers: dict[str, _Offer] = {}
+        self._subscriptions: dict[str, Subscription] = {}
         self._heard: set[str] = set()
         self._stamps: dict[str, float] = {}
         self._step = USUAL_STEP
@@ -99,7 +107,7 @@ class TopicFeed:
         with self._news:
             pair = self._news.wait_for(self._newest_pair, PATIENCE)
             if not pair:
-                raise IlbertError(self._why_not())
+                raise IlbertError(self._why_not() + self._losses())
             self._heard.clear()
             for waiting, used in zip(self._waiting.values(), pair, strict=True):
                 while waiting.popleft() is not used:
@@ -117,14 +125,18 @@ class TopicFeed:
 
     def _subscribe(self) -> None:
         """Raw or compressed, and reliable or not, as its publisher has it."""
-        for name in self._waiting.keys() - self._subscribed:
-            offers = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name(name))
-            if kind := next((TYPES[offer.topic_type] for offer in offers if offer.topic_type in TYPES), None):
-                self._subscribed.add(name)
-                # An image is hundreds of fragments, and without repair one lost fragment loses it all.
-                reliable = all(offer.qos_profile.reliability == NEWEST.reliability for offer in offers)
-                on_image = partial(self._on_image, name, kind)
-                self._node.create_subscription(kind, name, on_image, NEWEST if reliable else STREAM, raw=True)
+        for name in self._waiting:
+            found = self._node.get_publishers_info_by_topic(self._node.resolve_topic_name(name))
+            kind = next((TYPES[each.topic_type] for each in found if each.topic_type in TYPES), None)
+            # An image is hundreds of fragments, and without repair one lost fragment loses it all.
+            offer = _Offer(kind, all(each.qos_profile.reliability == NEWEST.reliability for each in found))
+            if kind is None or offer == self._offers.get(name):
+                continue
+            if name in self._subscriptions:  # the driver was started again, with other settings
+                self._node.destroy_subscription(self._subscriptions[name])
+            self._offers[name], qos = offer, NEWEST if offer.reliable else STREAM
+            on_image = partial(self._on_image, name, kind)
+            self._subscriptions[name] = self._node.create_subscription(kind, name, on_image, qos, raw=True)
 
     def _on_image(self, name: str, kind: Any, data: bytes) -> None:
         # CDR: the header is first.
@@ -153,6 +165,15 @@ class TopicFeed:
             (c, d) for c in reversed(colours) for d in reversed(depths) if abs(c.stamp - d.stamp) <= within
         )
         return next(pairs, None) if self._info else None
+
+    def _losses(self) -> str:
+        lossy = [name for name in self._waiting if self._offers.get(name) == _Offer(Image, reliable=False)]
+        if not lossy:
+            return ""
+        return (
+            f". The driver sends {listed(lossy)} best-effort, which loses large raw pictures; "
+            "set its QoS to reliable"
+        )
 
     def _why_not(self) -> str:
         heard, self._heard = self._heard, set()
