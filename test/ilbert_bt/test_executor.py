@@ -94,6 +94,25 @@ def test_a_half_built_tower_is_finished_though_its_base_is_never_seen():
 
 
 @pytest.mark.parametrize(
+    ("hidden", "into", "left"), [("tin", "metal_bin", "carton"), ("carton", "paper_bin", "tin")]
+)
+def test_a_half_sorted_table_is_finished_after_one_question_about_what_is_hidden(hidden, into, left):
+    job = Job.shipped("sorting")
+    poses = job.scene(5)
+    poses[hidden] = Pose((*poses[into].position[:2], 0.06))
+
+    def vouch(question, current, _):
+        return next(o.answer for o in question.options if o.answer.reply is Reply.INSIDE), current
+
+    result = simulate(skill("sorting", lid_on=True), Scene.of(poses), answerer=vouch)
+    assert_done(result, job)
+    assert result.actions == transfer(left)
+    assert [question.text for question in result.questions] == [
+        f"I cannot see the {hidden}, so I cannot put the {hidden} in the {into}. Where is it?"
+    ]
+
+
+@pytest.mark.parametrize(
     ("trash", "words"),
     [
         ((1.1, 0.3, 0.055), "out of reach"),

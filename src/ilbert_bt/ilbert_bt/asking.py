@@ -109,10 +109,11 @@ def _unseen(failure: Failure, skill: Skill) -> tuple[str, list[Option]]:
             options.append(Option(Answer(Reply.INSIDE, action), label, "I leave it there.", action.objects))
     if not any(name in action.objects for action in skill.deliveries):
         options.append(Option(Answer(Reply.ABSENT), "It is not here", "I do the job without it.", (name,)))
-    return (
-        f"I cannot see the {name}. I was trying to {action_words(failure.action, skill)}. Where is it?",
-        options,
+    # Another object's step may have met it first, only to make sure that it is not in the way.
+    step = next(
+        (each for each in (failure.action, *skill.deliveries) if name in each.objects), failure.action
     )
+    return f"I cannot see the {name}, so I cannot {action_words(step, skill)}. Where is it?", options
 
 
 def _stuck(failure: Failure, skill: Skill) -> tuple[str, list[Option]]:
