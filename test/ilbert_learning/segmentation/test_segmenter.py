@@ -44,6 +44,19 @@ def test_real_people_whose_box_is_unseen_whenever_it_moves_fast():
     assert scored("shelf", "pick_place/*/*.csv", blurred).in_order == 24
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_real_people_whose_trackers_stall_and_catch_up(seed):
+    random = np.random.default_rng(seed)
+
+    def stalling(tracks):
+        def repeated(path):
+            return path[np.maximum.accumulate(np.arange(len(path)) * (random.random(len(path)) < 0.4))]
+
+        return replace(tracks, points={name: repeated(path) for name, path in tracks.points.items()})
+
+    assert scored("shelf", "pick_place/*/*.csv", stalling).in_order == 24
+
+
 def test_recordings_from_another_generator():
     result = scored("trash", "generated/*.csv")
     assert result.takes == result.in_order == 5

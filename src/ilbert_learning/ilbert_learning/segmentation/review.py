@@ -16,6 +16,7 @@ from ilbert_learning.segmentation.sightings import MOVED, RATE, length, spans, s
 from ilbert_learning.segmentation.windows import TOUCH
 
 SETTLING = int(0.5 * RATE)  # rows after a release by which the object has come to rest
+REGRASP = int(0.75 * RATE)  # rows; picking up again what flew out of the hand takes longer
 LEAD_IN = int(0.25 * RATE)  # rows; a shorter stillness at the start of a take is the reach beginning
 
 
@@ -46,7 +47,10 @@ def _never_let_go(one: Span, other: Span, beliefs: Beliefs) -> bool:
     if one.object != other.object:
         return False
     rows = slice(one.stop - 1, other.start + 1)
-    grip = beliefs.hand[rows] - beliefs.paths[str(one.object)][rows]
+    path = beliefs.paths[str(one.object)][rows]
+    if other.start - one.stop <= REGRASP and length(path[-1, :2] - path[0, :2]) > 2 * MOVED:
+        return True  # it flew on, whatever a lagging hand track says
+    grip = beliefs.hand[rows] - path
     return bool(np.quantile(length(grip - np.median(grip, axis=0)), 0.9) < MOVED)
 
 
