@@ -7,6 +7,7 @@ import pytest
 
 from ilbert_core.task import Task
 from ilbert_perception.objects.cmt import Cmt
+from ilbert_perception.objects.edges import fitted
 from ilbert_perception.objects.markers import MarkerTracker
 from ilbert_perception.objects.poses import ObjectPoses
 
@@ -99,6 +100,27 @@ def test_a_marker_at_rest_stays_seen_across_gaps_and_jumps_in_time_and_a_nudge_i
     shots.append(Scene().item(Scene.frame((0.6, 0.202, 0.055))).shot(2.06))
     across = [seen["trash"].position[1] for seen in watch(task, Scene(), shots)[0]]
     assert np.subtract(across, across[0]) == pytest.approx([0, 0, 0, 0, 0, 0.002], abs=0.0008)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_corners_that_are_a_pixel_out_are_brought_within_a_fifth_of_one(seed):
+    random, fine = np.random.default_rng(seed), 8
+    black = cv2.aruco.generateImageMarker(cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50), seed, 240)
+    square = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+    true = 20 + square * (30, 20) + random.uniform(-3, 3, (4, 2))
+    warp = cv2.getPerspectiveTransform(np.float32(square * 240 - 0.5), np.float32((true + 0.5) * fine - 0.5))
+    large = cv2.warpPerspective(black, warp, (70 * fine,) * 2, borderValue=255)
+    grey = cv2.GaussianBlur(cv2.resize(large, (70, 70), interpolation=cv2.INTER_AREA), (0, 0), 0.6)
+    assert np.abs(fitted(grey, true + random.uniform(-1, 1, (4, 2))) - true).max() < 0.2
+    assert fitted(np.full_like(grey, 90), true) == pytest.approx(true, abs=1e-3)
+
+
+def test_a_container_at_rest_jitters_less_than_single_looks_at_it(task, Scene):
+    scene = Scene().container(Scene.frame((0.5, 0.1, 0.09)))
+    shots = [scene.shot(0.25 * look) for look in range(16)]
+    together = [seen["trashcan"].position for seen in watch(task, scene, shots)[0]]
+    alone = [watch(task, scene, [shot])[0][0]["trashcan"].position for shot in shots]
+    assert np.std(together[8:], axis=0).max() < np.std(alone[8:], axis=0).max() / 2
 
 
 def blurred(shot, length, degrees):

@@ -9,6 +9,7 @@ import numpy as np
 from ilbert_core.errors import BadInput, choices
 from ilbert_core.task import Task
 from ilbert_core.tracks import Array
+from ilbert_perception.objects.edges import fitted
 from ilbert_perception.shot import Box, Image
 
 SMALLEST = 40  # px round a marker; below this its cells are under two pixels wide
@@ -48,7 +49,6 @@ class Detector:
     def __init__(self, name: str, ids: Iterable[int]) -> None:
         self._ids, family = sorted(ids), dictionary(name)
         self._settings = settings = cv2.aruco.DetectorParameters()
-        settings.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
         # By default a marker merges with the outline of the small face that it is on, which is read instead.
         settings.minMarkerDistanceRate = 0.05
         # Small markers have rounded corners, and cells whose edges bleed into each other.
@@ -84,7 +84,7 @@ class Detector:
         found: Found = {}
         for quad, number in zip(quads, () if ids is None else ids.ravel(), strict=True):
             if number in self._ids:
-                add_marker(found, int(number), (quad[0] + 0.5) / zoom - 0.5 + box.corner)
+                add_marker(found, int(number), fitted(grey, (quad[0] + 0.5) / zoom - 0.5 + box.corner))
         return found, [quad[0] + box.corner for quad in rejected]
 
     def _guess(self, grey: Image, quad: Array) -> tuple[float, int, Array]:

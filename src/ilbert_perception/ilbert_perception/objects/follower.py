@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from ilbert_core.tracks import Array
-from ilbert_core.transforms import rigid
+from ilbert_core.transforms import nearest_rotation, rigid
 from ilbert_perception.objects.aruco import side
 from ilbert_perception.objects.cmt import Cmt, Consensus
 from ilbert_perception.objects.likeness import Likeness, Match, difference
@@ -17,6 +17,8 @@ from ilbert_perception.objects.sighting import Sighting, corners_of, from_corner
 from ilbert_perception.shot import Box, Shot
 
 SIZES_KEPT = 61  # the size is the median of this many measurements
+POSES_KEPT = 8  # and the pose at rest that of this many
+AT_REST = 0.3  # px by which its corners may differ between those
 SIZE_AGREES = 1.25  # factor between a measured size and the usual, within which depth is on the marker
 SIZE_POSSIBLE = 2.0  # and beyond which it is something else that reads as this marker
 PATIENCE = 0.5  # s unseen, after which only ArUco can find it again
@@ -41,6 +43,7 @@ FLAT = 0.3  # share of the readings that must lie in its plane; depth is not tak
 class Follower:
     def __init__(self) -> None:
         self._sizes: deque[float] = deque(maxlen=SIZES_KEPT)
+        self._resting: deque[Sighting] = deque(maxlen=POSES_KEPT)
         self._last: Sighting | None = None
         self._time = 0.0
         self._velocity = np.zeros(3)
@@ -89,6 +92,7 @@ class Follower:
         if misfit > SIZE_AGREES:
             pose = from_corners(corners, size, shot.lens, (last or sighting).camera_from_marker)
             sighting = Sighting(pose, size, corners)
+        sighting = self._steadied(sighting)
         still = last is not None and np.abs((corners - last.corners).mean(axis=0)).max() < STILL
         if still or last is None:
             self._sharp, self._smear = (shot, corners), np.zeros(2)
@@ -113,6 +117,14 @@ class Follower:
         change = _spokes(sighting.corners) / _spokes(first.corners)
         self._cmt.accept(shot.grey, match.centre, float(np.abs(change).mean()), float(np.angle(change.sum())))
         return self._moved_to(sighting, shot)
+
+    def _steadied(self, sighting: Sighting) -> Sighting:
+        """At rest, its median pose: the way to an object's centre swells depth's noise in the tilt."""
+        if any(np.abs(sighting.corners - each.corners).max() > AT_REST for each in self._resting):
+            self._resting.clear()
+        self._resting.append(sighting)
+        usual = np.median([each.camera_from_marker for each in self._resting], axis=0)
+        return replace(sighting, camera_from_marker=rigid(nearest_rotation(usual[:3, :3]), usual[:3, 3]))
 
     def _seek(self, shot: Shot, pose: Array, others: Sequence[Array]) -> tuple[Sighting, Match] | None:
         assert self._last and self._cmt
